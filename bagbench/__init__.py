@@ -1,0 +1,3 @@
+"""Benchmarks of bag kernels, statistical comparisons of methods, and a CI gate."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,22 @@
+"""The error for bad input, and helpers for its wording."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something the user can mend. The message names the file, the place and the cure."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error, or nothing when no known word is close."""
+    by_lower_case = {name.lower(): name for name in known}
+    close = get_close_matches(word.lower(), by_lower_case, n=1)
+    return f" Did you mean '{by_lower_case[close[0]]}'?" if close else ""
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Items joined by commas, cut short after `most`."""
+    names = [str(item) for item in items]
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,42 @@
+"""Writing files so that neither a crash nor a spreadsheet can corrupt them."""
+
+import csv
+import io
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from .errors import InputError
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, so a reader sees the old file or the new one."""
+    data = content.encode() if isinstance(content, str) else content
+    draft = path.parent / f".{path.name}.{os.getpid()}.part"
+    try:
+        if path.exists() and not path.is_file():  # /dev/stdout and pipes cannot be replaced
+            path.write_bytes(data)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from None
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """CSV in which text that a spreadsheet would run as a formula has a leading apostrophe."""
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows([_guarded(cell) for cell in row] for row in rows)
+    return out.getvalue()
+
+
+def _guarded(cell: object) -> object:
+    if isinstance(cell, str):
+        return "'" + cell if cell.startswith(FORMULA_STARTS) else cell
+    return "" if cell != cell else cell
