@@ -1,0 +1,74 @@
+"""What every bag kernel is, and the two-step kind whose costly part is a value for each pair of bags."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from ...data.dataset import Bags, check_bags
+from ...data.files import InputError
+
+
+class BagKernel(BaseEstimator):
+    """`kernel(bags)` or `kernel(bags, training_bags)` is a Gram matrix. Subclasses define `gram`."""
+
+    def __call__(self, bags: Any, other_bags: Any = None) -> np.ndarray:
+        train = None if other_bags is None else check_bags(other_bags)
+        width = None if train is None else train[0].shape[1]
+        return self.gram(check_bags(bags, width), train, 0.0)
+
+    def gram(self, bags: Bags, train: Bags | None, offset: float) -> np.ndarray:
+        """The kernel minus `offset` (0 or 1), between `bags` and `train`, or among `bags` if that is None.
+
+        An SVM ignores a constant, and k - 1 keeps its digits where k is nearly 1.
+        """
+        raise NotImplementedError
+
+    @classmethod
+    def search_grams(cls, variants: Sequence[Self], bags: Bags) -> Iterator[np.ndarray]:
+        """`gram(bags, None, 1)` of each variant. May share work among them, and use single precision."""
+        return (variant.gram(bags, None, 1.0) for variant in variants)
+
+
+class PairKernel(BagKernel):
+    """A kernel made from symmetric pair values that its `cheap_parameters` do not change."""
+
+    cheap_parameters: ClassVar[frozenset[str]] = frozenset()
+
+    def pair_values(self, bags: Bags, train: Bags, limits: np.ndarray) -> np.ndarray:
+        """A matrix whose row i is filled for the first `limits[i]` bags of `train`."""
+        raise NotImplementedError
+
+    def from_pairs(self, values: np.ndarray, train_values: np.ndarray | None, offset: float) -> np.ndarray:
+        """The kernel minus `offset`. `train_values` are those among the training bags, if at hand."""
+        raise NotImplementedError
+
+    def train_pairs(self, train: Bags) -> np.ndarray:
+        return mirrored(self.pair_values(train, train, np.arange(1, len(train) + 1)))
+
+    def cross_pairs(self, bags: Bags, train: Bags) -> np.ndarray:
+        return self.pair_values(bags, train, np.full(len(bags), len(train)))
+
+    def gram(self, bags: Bags, train: Bags | None, offset: float) -> np.ndarray:
+        if train is not None:
+            return self.from_pairs(self.cross_pairs(bags, train), None, offset)
+        values = self.train_pairs(bags)
+        return self.from_pairs(values, values, offset)
+
+
+def mirrored(lower: np.ndarray) -> np.ndarray:
+    """The symmetric matrix with this lower triangle."""
+    return np.where(np.tri(len(lower), dtype=bool), lower, lower.T)
+
+
+def check_positive(kernel: BagKernel, *names: str) -> None:
+    for name in names:
+        value = getattr(kernel, name)
+        if not isinstance(value, int | float | np.number) or not 0 < value < np.inf:
+            raise InputError(f"{type(kernel).__name__}: {name} is {value!r}. Give a positive number.")
+
+
+def check_choice(kernel: BagKernel, name: str, choices: Sequence[str]) -> None:
+    if (value := getattr(kernel, name)) not in choices:
+        raise InputError(f"{type(kernel).__name__}: {name} is {value!r}. Give one of: {', '.join(choices)}.")

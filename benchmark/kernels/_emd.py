@@ -1,0 +1,61 @@
+"""The earth mover's distance kernel."""
+
+from typing import Any
+
+import numpy as np
+
+from ...data.dataset import Bags
+from ._base import PairKernel, check_positive
+from ._loops import decay
+from ._tiles import Stack, origin_of, squared_distances
+from ._transport import transport_each
+
+_LARGEST_OWN_PROBLEM = 2500  # past this many entries POT's network simplex repays its cost per call
+_ENTRIES_AT_ONCE = 1 << 22
+
+
+class EMD(PairKernel):
+    """exp(-gamma W): W is the exact earth mover's distance, with uniform weights and Euclidean ground cost.
+
+    The matrix can be indefinite; `ShiftDiagonal`, `MatrixExponential` and `SimilarityFeatures` repair it.
+    """
+
+    cheap_parameters = frozenset({"gamma"})
+
+    def __init__(self, gamma: float = 1.0) -> None:
+        self.gamma = gamma
+
+    def pair_values(self, bags: Bags, train: Bags, limits: np.ndarray) -> np.ndarray:
+        origin = origin_of(train)
+        known = Stack(train, origin)
+        values = np.zeros((len(bags), len(train)))
+        for bag, limit, row in zip(bags, limits, values, strict=True):
+            transposed = np.ascontiguousarray((bag - origin).T)
+            norms = np.einsum("ji,ji->i", transposed, transposed)
+            first = 0
+            while first < limit:
+                fitting = np.searchsorted(known.starts, known.starts[first] + _ENTRIES_AT_ONCE // len(bag)) - 1
+                last = min(limit, max(first + 1, int(fitting)))
+                part = slice(known.starts[first], known.starts[last])
+                products = known.multiplier[part] @ transposed
+                costs = np.sqrt(squared_distances(products, known.norms[part], norms, np.float64))
+                bounds = known.starts[first : last + 1] - part.start
+                transport_each(costs, bounds, _LARGEST_OWN_PROBLEM, row[first:last])
+                for large in np.flatnonzero(np.isnan(row[first:last])):
+                    row[first + large] = _network_simplex(costs[bounds[large] : bounds[large + 1]])
+                first = last
+        return values
+
+    def from_pairs(self, values: np.ndarray, train_values: np.ndarray | None, offset: float) -> np.ndarray:
+        check_positive(self, "gamma")
+        return decay(values, float(self.gamma), offset)
+
+
+def _network_simplex(cost: np.ndarray) -> float:
+    from ot import emd
+
+    masses = (np.full(size, 1 / size) for size in cost.shape)
+    solved: Any = emd(*masses, cost, numItermax=10**9, log=True, center_dual=False, check_marginals=False)
+    if solved[1]["warning"]:
+        raise ArithmeticError(f"The earth mover's distance was not found: {solved[1]['warning']}")
+    return float(solved[1]["cost"])

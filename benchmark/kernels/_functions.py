@@ -1,0 +1,69 @@
+"""Kernels from a user's plain function of two bags."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+
+from ...data.dataset import Bags
+from ._base import PairKernel, check_positive
+from ._loops import decay
+
+
+class FunctionKernel(PairKernel):
+    """The kernel `function(bag, other_bag, **params)`, which must be symmetric."""
+
+    def __init__(self, function: Callable[..., float], **params: Any) -> None:
+        self.function = function
+        self.params = params
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {"function": self.function, **self.params}
+
+    def set_params(self, **params: Any) -> Self:
+        self.function = params.pop("function", self.function)
+        self.params = self.params | params
+        return self
+
+    def _arguments(self) -> dict[str, Any]:
+        return self.params
+
+    def pair_values(self, bags: Bags, train: Bags, limits: np.ndarray) -> np.ndarray:
+        name = getattr(self.function, "__name__", "The function")
+        arguments = self._arguments()
+        # Read-only views: a function that changed a bag would change every later value.
+        bags, train = ([np.broadcast_to(bag, bag.shape) for bag in side] for side in (bags, train))
+        values = np.zeros((len(bags), len(train)))
+        for row, bag, limit in zip(values, bags, limits, strict=True):
+            row[:limit] = [self.function(bag, other, **arguments) for other in train[:limit]]
+        if not np.isfinite(values).all():
+            raise ValueError(f"{name} returned NaN, infinity or None. Return a number for every pair of bags.")
+        reverse = np.array([self.function(train[0], bag, **arguments) for bag in bags[:8]], dtype=float)
+        if not np.allclose(reverse, values[:8, 0], rtol=1e-5, atol=1e-7 * np.abs(values).max()):
+            raise ValueError(f"{name} is not symmetric. Make f(a, b) equal f(b, a), as by averaging the two.")
+        return values
+
+    def from_pairs(self, values: np.ndarray, train_values: np.ndarray | None, offset: float) -> np.ndarray:
+        return values - offset
+
+
+class DistanceKernel(FunctionKernel):
+    """exp(-gamma * function(bag, other_bag, **params)), for a symmetric bag distance."""
+
+    cheap_parameters = frozenset({"gamma"})
+
+    def __init__(self, function: Callable[..., float], gamma: float = 1.0, **params: Any) -> None:
+        super().__init__(function, gamma=gamma, **params)
+
+    @property
+    def gamma(self) -> float:
+        return self.params["gamma"]
+
+    def _arguments(self) -> dict[str, Any]:
+        return {name: value for name, value in self.params.items() if name != "gamma"}
+
+    def from_pairs(self, values: np.ndarray, train_values: np.ndarray | None, offset: float) -> np.ndarray:
+        check_positive(self, "gamma")
+        if values.min() < -1e-9 * max(1.0, values.max()):
+            raise ValueError("The distance is negative for some bags. If it is a similarity, use it as a kernel.")
+        return decay(values, float(self.gamma), offset)

@@ -1,0 +1,51 @@
+"""The common ground of kernels built on an instance kernel."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from ...data.dataset import Bags
+from ._base import BagKernel, check_choice, check_positive
+from ._tiles import INSTANCE_KERNELS, InstanceKernel
+
+
+class InstanceBased(BagKernel):
+    """Variants that differ only in gamma and outer_gamma share one pass over the instance pairs.
+
+    `instance_kernel` is "rbf", exp(-gamma |x - y|²); "linear", x·y; "polynomial", (gamma x·y + coef0)^degree;
+    or "sigmoid", tanh(gamma x·y + coef0).
+    """
+
+    gamma: float
+    instance_kernel: str
+    degree: int
+    coef0: float
+
+    def shared_part(self, k: InstanceKernel, bags: Bags, train: Bags | None, offset: float) -> list[np.ndarray]:
+        """One matrix for each gamma of `k`."""
+        raise NotImplementedError
+
+    def finish(self, matrix: np.ndarray, offset: float) -> np.ndarray:
+        return matrix
+
+    def gram(self, bags: Bags, train: Bags | None, offset: float) -> np.ndarray:
+        return self.finish(self.shared_part(self._at([self], np.float64), bags, train, offset)[0], offset)
+
+    @classmethod
+    def search_grams(cls, variants: Sequence[Self], bags: Bags) -> Iterator[np.ndarray]:
+        first = variants[0]
+        settings = [v.get_params() | {"gamma": None, "outer_gamma": None} for v in variants]
+        if first.instance_kernel != "rbf" or any(other != settings[0] for other in settings):
+            yield from super().search_grams(variants, bags)
+            return
+        matrices = first.shared_part(first._at(variants, np.float32), bags, None, 1.0)
+        for variant, matrix in zip(variants, matrices, strict=True):
+            yield variant.finish(matrix, 1.0)
+
+    def _at(self, variants: Sequence[Self], dtype: Any) -> InstanceKernel:
+        for variant in variants:
+            check_positive(variant, "gamma", "degree")
+        check_choice(self, "instance_kernel", INSTANCE_KERNELS)
+        gammas = tuple(float(variant.gamma) for variant in variants)
+        return InstanceKernel(gammas, self.instance_kernel, self.degree, self.coef0, dtype)
