@@ -1,4 +1,4 @@
-"""Kernels from a user's plain function of two bags."""
+"""Kernels from a user's own functions."""
 
 from collections.abc import Callable
 from typing import Any, Self
@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...data.dataset import Bags
-from ._base import PairKernel, check_positive
+from ._base import BagKernel, PairKernel, check_positive
 from ._loops import decay
 
 
@@ -67,3 +67,13 @@ class DistanceKernel(FunctionKernel):
         if values.min() < -1e-9 * max(1.0, values.max()):
             raise ValueError("The distance is negative for some bags. If it is a similarity, use it as a kernel.")
         return decay(values, float(self.gamma), offset)
+
+
+class MatrixKernel(BagKernel):
+    """Adapts any object for which `function(bags, training_bags)` is a Gram matrix."""
+
+    def __init__(self, function: Callable[[Bags, Bags], Any]) -> None:
+        self.function = function
+
+    def gram(self, bags: Bags, train: Bags | None, offset: float) -> np.ndarray:
+        return np.asarray(self.function(bags, train or bags), dtype=np.float64) - offset

@@ -1,0 +1,95 @@
+"""A cell is one method on one dataset under one seed. Its problems are its outer splits."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import mean
+from typing import Any
+
+import numpy as np
+
+from ..study import Method, Protocol
+from ..study.methods import digest
+from .inputs import Input
+from .provenance import versions
+from .search import Standing
+from .splits import Split
+
+# Raise this with any change to a kernel, solver, split or draw that can move a stored score.
+REVISION = 1
+
+
+@dataclass
+class Progress:
+    """How far one problem has come: what is stored between units, and survives a kill."""
+
+    tried: list[int] = field(default_factory=list)
+    winner: int | None = None
+    inner_score: float | None = None
+    inner_fits: int = 0
+    inner_unconverged: int = 0
+    refit: dict[str, Any] | None = None
+    kernel_seconds: float | None = None
+    machines: list[str] = field(default_factory=list)
+
+    @property
+    def standing(self) -> Standing | None:
+        return None if self.winner is None or self.inner_score is None else (self.inner_score, -self.winner)
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(vars(self)).encode()
+
+
+@dataclass(frozen=True)
+class CellResult:
+    """Holds no labels, so that a store can be passed on where its datasets cannot."""
+
+    record: dict[str, Any]
+    predicted: np.ndarray  # for the test parts, one after another
+    decision: np.ndarray
+
+
+@dataclass(eq=False)
+class Cell:
+    data: Input
+    method: Method
+    protocol: Protocol
+    seed: int
+    splits: list[Split]
+    progress: list[Progress] = field(default_factory=list)
+    result: CellResult | None = None
+    failure: str | None = None
+
+    @cached_property
+    def key(self) -> str:
+        data = [self.data.facts[fact] for fact in ("data_hash", "tabular")]
+        return digest(REVISION, data, self.method.fingerprint, self.protocol.for_one_seed(), self.seed)
+
+    @cached_property
+    def candidates(self) -> list[dict[str, Any]]:
+        return self.method.candidates(self.seed, self.data.facts["bags_hash"])
+
+    @property
+    def is_open(self) -> bool:
+        return self.result is None and self.failure is None
+
+    def progress_key(self, fold: int) -> str:
+        return f"{self.key}/{fold}"
+
+    def assemble(self) -> CellResult | None:
+        """The result, once every part is there."""
+        refits = [progress.refit for progress in self.progress if progress.refit]
+        kernel_seconds = self.progress[0].kernel_seconds
+        if len(refits) < len(self.splits) or kernel_seconds is None:
+            return None
+        folds = [
+            {"parameters": self.candidates[progress.winner or 0]}
+            | {key: value for key, value in vars(progress).items() if key.startswith("inner_")}
+            | {key: refit[key] for key in ("converged", "fit_seconds", "weights")}
+            for progress, refit in zip(self.progress, refits, strict=True)
+        ]
+        record = {"dataset": self.data.name, "method": self.method.name, "seed": self.seed, "folds": folds}
+        record |= {"kernel_seconds": kernel_seconds, "versions": versions()}
+        record["train_seconds"] = kernel_seconds + mean(refit["fit_seconds"] for refit in refits)
+        record["machines"] = sorted({machine for progress in self.progress for machine in progress.machines})
+        return CellResult(record, *(np.concatenate([r[key] for r in refits]) for key in ("predicted", "decision")))

@@ -1,0 +1,81 @@
+"""Where units run: on this machine's cores, or on a Dask cluster."""
+
+import logging
+import pickle
+import time
+import warnings
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from joblib import cpu_count
+
+from ...data.files import InputError
+from .units import Unit
+from .workers import Report, perform, stop_workers
+
+
+class Local:
+    def __init__(self, jobs: int | None) -> None:
+        self._jobs = jobs or cpu_count()
+        self._pool: Any = ThreadPoolExecutor(self._jobs)
+
+    def capacity(self) -> int:
+        return self._jobs
+
+    def submit(self, unit: Unit) -> Future[Report]:
+        return self._pool.submit(perform, pickle.dumps(unit, protocol=5), unit.protocol.timeout)
+
+    def report(self, future: Future[Report]) -> Report:
+        return future.result()
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        stop_workers()
+
+
+class Cluster(Local):
+    """Units carry their data and the user's code, so workers need bagbench and nothing else."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError("--scheduler needs Dask. Install it with: pip install 'dask[distributed]'") from None
+        self._address, self._asked = address, 0.0
+        warnings.filterwarnings("ignore", "Sending large graph")
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            self._client: Any = Client(address, timeout=15, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"--scheduler {address}: cannot connect ({error}). Check that it is running.") from None
+        self._pool = self._client.get_executor(pure=False)
+
+    def capacity(self) -> int:
+        """Asked again and again, since workers come and go."""
+        if time.monotonic() > self._asked + 2:
+            try:
+                self._jobs, self._asked = sum(self._client.nthreads().values()), time.monotonic()
+            except Exception as error:
+                raise self._lost(error) from None
+        return self._jobs
+
+    def report(self, future: Future[Report]) -> Report:
+        from distributed import KilledWorker
+
+        try:
+            report = future.result()
+        except KilledWorker:
+            return Report(failure="Each cluster worker that took this work died.", crashed=True)
+        except Exception as error:
+            raise self._lost(error) from None
+        report.machine = f"{report.machine or ''}".split(" #")[0] + " (cluster)"  # like nodes count as one machine
+        return report
+
+    def _lost(self, error: Exception) -> InputError:
+        return InputError(
+            f"--scheduler {self._address}: the cluster failed ({type(error).__name__}: {error}). Check that it is "
+            "running, with this version of bagbench on every node; the same command then resumes."
+        )
+
+    def close(self) -> None:
+        self._client.close()

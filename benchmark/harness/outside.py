@@ -1,0 +1,50 @@
+"""Calling any scikit-learn estimator, and checking what it returns."""
+
+import time
+import warnings
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from ...data.dataset import Bags
+from .search import Fit
+
+
+def estimator_input(bags: Bags, tabular: bool, pool: str | None) -> Any:
+    """A matrix for tabular or pooled data, and otherwise the bags themselves."""
+    if pool == "min-max":
+        return np.array([np.concatenate([bag.min(axis=0), bag.max(axis=0)]) for bag in bags])
+    return np.array([bag.mean(axis=0) for bag in bags]) if tabular or pool else bags
+
+
+def fit_estimator(estimator: Any, cases: Any, targets: np.ndarray, train: np.ndarray, test: np.ndarray) -> tuple[Fit, float]:
+    """The fit, and its CPU seconds. The estimator gets copies, so that it cannot spoil a later fit."""
+    is_bags = isinstance(cases, list)
+    known, new = ([cases[i].copy() for i in part] if is_bags else cases[part] for part in (train, test))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        start = time.process_time()
+        try:
+            estimator.fit(known, targets[train])
+        except ValueError as error:
+            if is_bags and ("inhomogeneous" in str(error) or "dim 3" in str(error)):
+                raise ValueError('The estimator takes vectors, not bags. Add pool = "mean" or "min-max".') from None
+            raise
+        seconds = time.process_time() - start
+        predicted = np.ravel(estimator.predict(new))
+        decision = _decision(estimator, new) if targets.dtype.kind == "i" else predicted.astype(np.float64)
+    if len(predicted) != len(test) or len(decision) != len(test):
+        raise ValueError(f"predict gave {len(predicted)} values for {len(test)} bags. Return one for each.")
+    if not (np.isin(predicted, targets) if targets.dtype.kind == "i" else np.isfinite(predicted)).all():
+        raise ValueError("predict gave NaN, or a label that fit never saw. Return the labels that fit was given.")
+    converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
+    return Fit(predicted.astype(targets.dtype), decision, converged), seconds
+
+
+def _decision(estimator: Any, cases: Any) -> np.ndarray:
+    for name in ("decision_function", "predict_proba"):
+        if hasattr(estimator, name):
+            values = np.asarray(getattr(estimator, name)(cases), dtype=np.float64).reshape(len(cases), -1)
+            return values[:, -1] if values.shape[1] <= 2 else values.max(axis=1)
+    return np.full(len(cases), np.nan)

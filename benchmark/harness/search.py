@@ -1,0 +1,119 @@
+"""Scoring one candidate by inner cross-validation, and stopping as soon as it cannot win."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..metrics import AREAS, LOSSES, POOLED
+from ..smo import solve
+
+INNER_MAX_STEPS = 100_000
+
+
+class Fit(NamedTuple):
+    predicted: np.ndarray
+    decision: np.ndarray
+    converged: bool
+
+
+Fitter = Callable[[np.ndarray, np.ndarray], Fit]
+Standing = tuple[float, int]  # a score and minus the candidate's number, so that a tie goes to the first drawn
+
+
+class Trial(NamedTuple):
+    score: float | None  # None if pruned, or infeasible
+    fits: int
+    unconverged: int
+
+
+class Infeasible(Exception):
+    """The candidate has no solution on these labels."""
+
+
+def try_candidate(
+    fit: Fitter,
+    targets: np.ndarray,
+    folds: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]],
+    truth: np.ndarray,
+    metric: str,
+    number: int,
+    to_beat: Standing | None,
+) -> Trial:
+    """`folds` are (training bags, held-out bags, the latter's places in `truth`). A higher score is better.
+
+    Folds not yet run count as perfect. That bounds the score from above, so pruning never changes the winner.
+    """
+    predicted, areas = truth.copy(), np.ones(len(folds))
+    fits = unconverged = 0
+
+    def bound() -> float:
+        if metric in LOSSES:
+            return -LOSSES[metric](truth, predicted)
+        return round(float(areas.mean()) if metric in AREAS else POOLED[metric](truth, predicted), 12)
+
+    for train, held_out, places in folds:
+        # Mending a prediction is not known always to raise the multiclass MCC.
+        if to_beat and metric != "mcc" and (bound(), -number) < to_beat:
+            return Trial(None, fits, unconverged)
+        try:
+            result = fit(train, held_out)
+        except Infeasible:
+            return Trial(None, fits, unconverged)
+        predicted[places] = result.predicted
+        if metric in AREAS:
+            if np.isnan(result.decision).any():
+                raise ValueError(f"select_by = '{metric}' needs decision_function or predict_proba.")
+            areas[fits] = AREAS[metric](targets[held_out], result.decision)
+        fits, unconverged = fits + 1, unconverged + (not result.converged)
+    return Trial(bound(), fits, unconverged)
+
+
+def fast_fitter(gram: np.ndarray, targets: np.ndarray, C: float) -> Fitter:
+    """A C-SVM by our own solver, one-vs-rest past two classes. `gram` is centred, in single precision."""
+    if not 0 < C < np.inf:
+        raise ValueError(f"C is {C}. Give a positive number.")
+    n_classes = targets.max() + 1
+    signs = [np.where(targets == code, 1.0, -1.0) for code in ([1] if n_classes == 2 else range(n_classes))]
+
+    def fit(train: np.ndarray, held_out: np.ndarray) -> Fit:
+        solved = [solve(gram, sign, train, float(C), INNER_MAX_STEPS) for sign in signs]
+        converged = all(steps < INNER_MAX_STEPS for _, steps in solved)
+        if n_classes == 2:
+            decision = solved[0][0][held_out]
+            return Fit(decision > 0, decision, converged)
+        decisions = np.array([values[held_out] for values, _ in solved])
+        return Fit(decisions.argmax(axis=0), decisions.max(axis=0), converged)
+
+    return fit
+
+
+def fit_on_gram(learner: Any, gram: np.ndarray, targets: np.ndarray) -> None:
+    try:
+        learner.fit_gram(gram, targets)
+    except ValueError as error:
+        if hasattr(learner, "nu") and ("infeasible" in str(error) or "not finite" in str(error)):
+            raise Infeasible(f"nu = {learner.nu:g} has no solution here. Search smaller values") from None
+        raise
+
+
+def predict_on_gram(learner: Any, rows: np.ndarray) -> Fit:
+    predicted = learner.predict_gram(rows)
+    decision = learner.decision_gram(rows) if hasattr(learner, "decision_gram") else predicted
+    return Fit(predicted, decision if decision.ndim == 1 else decision.max(axis=1), learner.converged_)
+
+
+def block(gram: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return gram.take(rows, axis=-2).take(columns, axis=-1)
+
+
+def gram_fitter(learner: Any, gram: np.ndarray, targets: np.ndarray) -> Fitter:
+    """Any kernel learner, through scikit-learn's solver."""
+    if hasattr(learner, "max_iter"):
+        learner.max_iter = min(learner.max_iter, INNER_MAX_STEPS)
+
+    def fit(train: np.ndarray, held_out: np.ndarray) -> Fit:
+        fit_on_gram(learner, block(gram, train, train), targets[train])
+        return predict_on_gram(learner, block(gram, held_out, train))
+
+    return fit

@@ -1,0 +1,84 @@
+"""A worker process: units in on standard input, outcomes out on what was standard output."""
+
+import os
+import pickle
+import sys
+import tempfile
+import threading
+import time
+import warnings
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from filelock import FileLock
+from sklearn.exceptions import ConvergenceWarning
+
+from ..kernels import EMD, MMD, Box
+from ..study.user_code import describe_failure
+from .provenance import machine_name, peak_bytes
+from .search import fast_fitter
+from .workers import FLUSH_SECONDS
+
+_UNIT_DEADLINE_SECONDS = 30  # bounds what a kill can lose
+
+
+def _compile() -> None:
+    """One worker at a time, so that the others find the first one's cache."""
+    bags = [np.eye(2), np.ones((1, 2))]
+    with ExitStack() as stack:
+        with suppress(OSError):
+            stack.enter_context(FileLock(Path(tempfile.gettempdir()) / "bagbench-compile.lock", timeout=120))
+        for kernel in (MMD(), EMD(), Box()):
+            kernel(bags)
+        gram = next(MMD.search_grams([MMD()], bags)).astype(np.float32)
+        fast_fitter(gram, np.arange(2), 1.0)(np.arange(2), np.arange(2))
+
+
+def _exit_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _serve(unit: bytes, replies: BinaryIO) -> None:
+    outcomes: list[Any] = []
+    start = flushed = time.perf_counter()
+    failure = None
+    try:
+        for outcome in pickle.loads(unit).run():
+            outcomes.append(outcome)
+            now = time.perf_counter()
+            if now - start > _UNIT_DEADLINE_SECONDS:
+                break
+            if now - flushed > FLUSH_SECONDS:
+                _send((outcomes, None), replies)
+                outcomes, flushed = [], now
+    except (Exception, SystemExit) as error:
+        failure = describe_failure(error)
+    _send((outcomes, (failure, peak_bytes())), replies)
+
+
+def _send(message: Any, replies: BinaryIO) -> None:
+    pickle.dump(message, replies, protocol=5)
+    replies.flush()
+
+
+def main() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a method's prints, and its reads, must not touch the messages
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.stdout = sys.stderr
+    threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
+    warnings.simplefilter("ignore", ConvergenceWarning)  # counted, and reported with the results
+    _compile()
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        _send(machine_name(), replies)
+        while True:
+            _serve(pickle.load(requests), replies)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""Worker processes of our own, so that a method that hangs or crashes costs one process and no other work.
+
+A Dask task uses them too. That rules out multiprocessing and loky: Dask's workers may not have such children.
+"""
+
+import atexit
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+FLUSH_SECONDS = 0.25
+_THREADS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")
+_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _THREADS} | {
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+    # glibc would hand each large array back to the system, and fault its pages in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(1 << 28),
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 29),
+}
+_idle: queue.SimpleQueue["_Worker"] = queue.SimpleQueue()
+_alive: set["_Worker"] = set()
+
+
+@dataclass
+class Report:
+    outcomes: list[Any] = field(default_factory=list)
+    failure: str | None = None
+    crashed: bool = False
+    seconds: float = 0.0
+    machine: str = ""
+    peak_bytes: int = 0
+
+
+class _Worker:
+    def __init__(self) -> None:
+        command = [sys.executable, "-P", "-m", f"{__package__}.worker_main"]
+        self.process: Any = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT, start_new_session=True
+        )
+        _alive.add(self)
+        self.messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+        self.machine = self.messages.get()  # sent once it has compiled, which no timeout should count
+
+    def _listen(self) -> None:
+        with suppress(Exception), self.process.stdout as pipe:
+            while True:
+                self.messages.put(pickle.load(pipe))
+        self.messages.put(None)
+
+    def stop(self) -> int:
+        _alive.discard(self)
+        with suppress(OSError, AttributeError):
+            os.killpg(self.process.pid, signal.SIGKILL)  # with any processes that a method started
+        self.process.kill()
+        with suppress(OSError):
+            self.process.stdin.close()
+        return self.process.wait()
+
+
+def perform(unit: bytes, timeout: float) -> Report:
+    """Run a pickled unit in an idle worker. Each of its steps has `timeout` seconds."""
+    try:
+        worker = _idle.get_nowait()
+    except queue.Empty:
+        worker = _Worker()
+    report, start = Report(machine=worker.machine), time.perf_counter()
+    with suppress(OSError, ValueError):  # a dead worker shows below, as the end of its messages
+        pickle.dump(unit, worker.process.stdin)
+        worker.process.stdin.flush()
+    try:
+        while message := worker.machine and worker.messages.get(timeout=timeout + FLUSH_SECONDS):
+            outcomes, ending = message
+            report.outcomes += outcomes
+            if ending:
+                report.failure, report.peak_bytes = ending
+                _idle.put(worker)
+                break
+        else:
+            with suppress(subprocess.TimeoutExpired):
+                worker.process.wait(2)
+            status = worker.stop()
+            how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            report.failure, report.crashed = f"The method's process crashed ({how}).", True
+    except queue.Empty:
+        worker.stop()
+        report.failure = f"A step ran past the timeout of {timeout:g} s. Raise `timeout` under [protocol] if it needs longer."
+    report.seconds = time.perf_counter() - start
+    return report
+
+
+@atexit.register
+def stop_workers() -> None:
+    for worker in list(_alive):
+        worker.stop()
+    with suppress(queue.Empty):
+        while True:
+            _idle.get_nowait()

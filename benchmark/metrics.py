@@ -1,0 +1,95 @@
+"""Scores of out-of-fold predictions. Classes are codes from 0; of two, 1 is the positive one.
+
+Written out, and tested against scikit-learn, because the search needs one after each of a million fits.
+"""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from scipy.stats import rankdata
+
+Score = Callable[[np.ndarray, np.ndarray], float]
+
+
+def _ratio(part: float, whole: float) -> float:
+    return float(part / whole) if whole else 0.0
+
+
+def _confusion(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    n = max(2, int(truth.max()) + 1, int(predicted.max()) + 1)
+    return np.bincount(truth * n + predicted, minlength=n * n).reshape(n, n).astype(np.float64)
+
+
+def accuracy(truth: np.ndarray, predicted: np.ndarray) -> float:
+    return int(np.count_nonzero(truth == predicted)) / len(truth)
+
+
+def balanced_accuracy(truth: np.ndarray, predicted: np.ndarray) -> float:
+    table = _confusion(truth, predicted)
+    present = table.sum(axis=1) > 0
+    return float(np.mean(table.diagonal()[present] / table.sum(axis=1)[present]))
+
+
+def f1(truth: np.ndarray, predicted: np.ndarray) -> float:
+    """Of the positive class; with more than two classes, the mean over them."""
+    table = _confusion(truth, predicted)
+    sizes = table.sum(axis=0) + table.sum(axis=1)
+    each = [_ratio(2 * right, size) for right, size in zip(table.diagonal(), sizes, strict=True)]
+    return each[1] if len(each) == 2 else float(np.mean(np.array(each)[sizes > 0]))
+
+
+def mcc(truth: np.ndarray, predicted: np.ndarray) -> float:
+    table = _confusion(truth, predicted)
+    n, actual, called = table.sum(), table.sum(axis=1), table.sum(axis=0)
+    spread = np.sqrt((n * n - called @ called) * (n * n - actual @ actual))
+    return _ratio(table.trace() * n - actual @ called, spread)
+
+
+def rmse(truth: np.ndarray, predicted: np.ndarray) -> float:
+    return float(np.sqrt(np.mean((truth - predicted) ** 2)))
+
+
+def mae(truth: np.ndarray, predicted: np.ndarray) -> float:
+    return float(np.mean(np.abs(truth - predicted)))
+
+
+def roc_auc(truth: np.ndarray, decision: np.ndarray) -> float:
+    positives = int(truth.sum())
+    wins = rankdata(decision)[truth == 1].sum() - positives * (positives + 1) / 2
+    return _ratio(wins, positives * (len(truth) - positives))
+
+
+def pr_auc(truth: np.ndarray, decision: np.ndarray) -> float:
+    """Average precision: the area under the precision-recall curve, taken in steps."""
+    called = rankdata(-decision, method="max")[truth == 1]
+    return float(np.mean(rankdata(called, method="max") / called))
+
+
+POOLED: dict[str, Score] = {"accuracy": accuracy, "balanced_accuracy": balanced_accuracy, "f1": f1, "mcc": mcc}
+LOSSES: dict[str, Score] = {"rmse": rmse, "mae": mae}
+AREAS: dict[str, Score] = {"roc_auc": roc_auc, "pr_auc": pr_auc}
+
+
+def all_scores(task: str, folds: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> dict[str, float]:
+    """Every metric of a task, from each fold's (truth, predicted, decision). Only areas are not pooled."""
+    folds = list(folds)
+    truth, predicted, decision = map(np.concatenate, zip(*folds, strict=True))
+    if task == "regression":
+        scores = {name: loss(truth, predicted) for name, loss in LOSSES.items()}
+        return scores | {"r2": 1 - _ratio(scores["rmse"] ** 2, truth.var())}
+    scores = {name: score(truth, predicted) for name, score in POOLED.items()}
+    scores |= {"error": float(np.mean(truth != predicted)), "balanced_error": 1 - scores["balanced_accuracy"]}
+    if task == "binary":
+        (tn, fp), (fn, tp) = _confusion(truth, predicted)
+        scores |= {
+            "wracc": float(tp - (tp + fp) * (tp + fn) / len(truth)) / len(truth),
+            "sensitivity": _ratio(tp, tp + fn),
+            "specificity": _ratio(tn, tn + fp),
+            "false_positive_rate": _ratio(fp, tn + fp),
+            "false_negative_rate": _ratio(fn, tp + fn),
+            "precision": _ratio(tp, tp + fp),
+            "false_discovery_rate": 1 - _ratio(tp, tp + fp),
+        }
+        if not np.isnan(decision).any():
+            scores |= {name: float(np.mean([area(t, d) for t, _, d in folds])) for name, area in AREAS.items()}
+    return scores | {"majority_accuracy": float(np.bincount(truth).max() / len(truth))}

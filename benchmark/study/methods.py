@@ -1,0 +1,166 @@
+"""A method of a study: its identity, its random candidates, and the estimator for each."""
+
+import hashlib
+import inspect
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+
+from ...data.files import InputError, did_you_mean, listing
+from .. import kernels
+from ..estimators import BagMKL, BagNuSVC, BagRidge, BagSVC, BagSVR
+from ..kernels._base import PairKernel
+from ..kernels._functions import MatrixKernel
+from .schema import MethodSpec
+from .user_code import UserCode, describe_failure
+
+_LEARNERS: dict[str, Any] = {"svm": BagSVC, "nu-svm": BagNuSVC, "mkl": BagMKL, "svr": BagSVR, "ridge": BagRidge}
+_NOT_BY_NAME = {"BagKernel", "DistanceKernel", "FunctionKernel"}
+_KERNELS = {name: getattr(kernels, name) for name in kernels.__all__ if name[0].isupper() and name not in _NOT_BY_NAME}
+_KERNELS["mi-Graph"] = kernels.MiGraph
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
+
+
+def seed_of(*parts: Any) -> int:
+    return int(digest(*parts)[:8], 16)
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    spec: MethodSpec
+    code: UserCode
+
+    @classmethod
+    def of(cls, name: str, spec: MethodSpec) -> Self:
+        code = UserCode()
+        named = _references([{"type": spec.kernel or spec.distance or spec.estimator}, spec.model_dump()])
+        for reference in named:
+            if reference not in _KERNELS:
+                if ":" not in reference and "." not in reference:
+                    raise InputError(
+                        f"'{reference}' is not built in.{did_you_mean(reference, _KERNELS)} Write your own as "
+                        f"'file.py:name', or give one of: {listing(_KERNELS, 20)}."
+                    )
+                code.add(reference, Path(spec.folder))
+        return cls(name, spec, code)
+
+    def on(self, dataset: str) -> Self:
+        """The method with its overrides for a dataset applied."""
+        params = self.spec.params.copy()
+        for override in self.spec.overrides:
+            params |= override.params if dataset in override.datasets else {}
+        return replace(self, spec=self.spec.model_copy(update={"params": params, "overrides": []}))
+
+    @property
+    def fingerprint(self) -> str:
+        sources = {path: hashlib.sha256(source).hexdigest() for path, source in self.code.sources.items()}
+        spec = self.spec.model_dump(exclude={"cost"}, exclude_defaults=True)
+        return digest(self.name, spec, self.spec.draws, sources, self.code.versions)
+
+    @property
+    def is_regressor(self) -> bool:
+        return self.spec.learner in ("svr", "ridge")
+
+    def candidates(self, seed: int, bags_hash: str) -> list[dict[str, Any]]:
+        """The draws in order, without repeats, which could never win."""
+        rng = np.random.default_rng(seed_of("candidates", seed, self.name, bags_hash))
+        spaces = sorted(self.spec.search.items())
+        drawn = [{name: space.draw(rng) for name, space in spaces} for _ in range(self.spec.draws)]
+        return list({repr(candidate): candidate for candidate in drawn}.values())
+
+    def build(self, candidate: dict[str, Any], seed: int = 0) -> Any:
+        params = {name: self._value(value) for name, value in (self.spec.params | candidate).items()}
+        if self.spec.estimator:
+            estimator = _configured(self._find(self.spec.estimator), params)
+            if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+                raise InputError(f"'{self.spec.estimator}' has no fit and predict. If it is a kernel, use `kernel =`.")
+            settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+            unseeded = {k: seed for k, v in settings.items() if k.split("__")[-1] == "random_state" and v is None}
+            return estimator.set_params(**unseeded) if unseeded else estimator
+        learner = _LEARNERS[self.spec.learner]
+        own = set(inspect.signature(learner).parameters) - {"kernel"}
+        for_kernel = {name: value for name, value in params.items() if name not in own}
+        kernel = self._kernel(str(self.spec.kernel or self.spec.distance), for_kernel, bool(self.spec.distance), own)
+        return learner(kernel, **{name: value for name, value in params.items() if name in own})
+
+    def check(self) -> None:
+        """Build one candidate, so that a wrong name is reported before any computing."""
+        try:
+            for method in [self, *(self.on(name) for o in self.spec.overrides for name in o.datasets[:1])]:
+                method.build(method.candidates(0, "")[0])
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"cannot be built: {describe_failure(error)}. Check its params and search.") from None
+
+    def shares_pairs(self) -> bool:
+        """Whether one matrix of pair values serves every candidate."""
+        learner = None if self.spec.estimator else self.build(self.candidates(0, "")[0])
+        if learner is None or not isinstance(learner.kernel, PairKernel):
+            return False
+        return set(self.spec.search) <= learner.kernel.cheap_parameters | (learner.get_params(False).keys() - {"kernel"})
+
+    def _find(self, reference: str) -> Any:
+        return _KERNELS.get(reference) or self.code.resolve(reference)
+
+    def _value(self, value: Any) -> Any:
+        """A table with a `type` is a kernel or estimator inside another."""
+        if isinstance(value, list):
+            return [self._value(item) for item in value]
+        if not (isinstance(value, dict) and "type" in value):
+            return value
+        params = {name: self._value(item) for name, item in value.items() if name != "type"}
+        if self.spec.estimator and not inspect.isfunction(self._find(value["type"])):
+            return _configured(self._find(value["type"]), params)
+        return self._kernel(value["type"], params, False, set())
+
+    def _kernel(self, reference: str, params: dict[str, Any], is_distance: bool, others: set[str]) -> Any:
+        target = self._find(reference)
+        if isinstance(target, type | kernels.BagKernel) or hasattr(target, "get_params"):
+            kernel = _configured(target, params, others)
+            if is_distance or not callable(kernel):
+                raise InputError(f"'{reference}' is a class of another kind. Name it with `kernel =` or `estimator =`.")
+            return kernel if isinstance(kernel, kernels.BagKernel) else MatrixKernel(kernel)
+        if not callable(target):
+            raise InputError(f"'{reference}' is not a function. Name a function of two bags.")
+        _check_names(target, params.keys() - ({"gamma"} if is_distance else set()), others, skip=2)
+        return (kernels.DistanceKernel if is_distance else kernels.FunctionKernel)(target, **params)
+
+
+def _references(value: Any) -> Iterator[str]:
+    if isinstance(value, dict) and isinstance(value.get("type"), str):
+        yield value["type"]
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _references(item)
+
+
+def _check_names(target: Any, names: Any, others: Any = (), skip: int = 0) -> None:
+    parameters = list(inspect.signature(target).parameters.values())
+    known = [*(parameter.name for parameter in parameters[skip:]), *sorted(others)]
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
+    for name in names:
+        if name not in known and not takes_any:
+            raise InputError(f"'{name}' is not a parameter.{did_you_mean(name, known)} Expected: {listing(known, 20)}.")
+
+
+def _configured(target: Any, params: dict[str, Any], others: Any = ()) -> Any:
+    """An object from a class, a factory or a ready instance, with `params`, nested ones too, set."""
+    if isinstance(target, type) or not hasattr(target, "get_params"):
+        direct = {name: value for name, value in params.items() if "__" not in name}
+        _check_names(target, direct, others)
+        built, params = target(**direct), {name: value for name, value in params.items() if "__" in name}
+    else:
+        built = clone(target)
+    for name in params:
+        if name not in (known := built.get_params()):
+            raise InputError(f"'{name}' is not a parameter.{did_you_mean(name, known)} Expected: {listing(known, 20)}.")
+    return built.set_params(**params) if params else built

@@ -1,0 +1,161 @@
+"""The keys of a study file. docs/own-methods-and-data.md explains each."""
+
+import math
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Pair = Annotated[list[float], Field(min_length=2, max_length=2)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    def _exactly_one(self, *keys: str) -> None:
+        if sum(getattr(self, key) is not None for key in keys) != 1:
+            raise ValueError(f"give exactly one of: {', '.join(keys)}")
+
+
+class Space(Table):
+    """Where one parameter is drawn from. Both ends of an integer range are included."""
+
+    log_uniform: Pair | None = None
+    uniform: Pair | None = None
+    integer: Annotated[list[int], Field(min_length=2, max_length=2)] | None = None
+    choice: Annotated[list[Any], Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._exactly_one("log_uniform", "uniform", "integer", "choice")
+        low, high = self.log_uniform or self.uniform or self.integer or (0, 0)
+        if low > high or (self.log_uniform and low <= 0):
+            raise ValueError("give [low, high] with low <= high, and low > 0 for log_uniform")
+        return self
+
+    def draw(self, rng: np.random.Generator) -> Any:
+        share = rng.random()
+        if self.choice:
+            return self.choice[int(share * len(self.choice))]
+        if self.integer:
+            return self.integer[0] + int(share * (self.integer[1] - self.integer[0] + 1))
+        low, high = self.uniform or map(math.log, self.log_uniform or ())
+        value = low + share * (high - low)
+        # Rounded, so that the last digit of a platform's exp cannot change a candidate.
+        return float(f"{value if self.uniform else math.exp(value):.8g}")
+
+
+class Override(Table):
+    datasets: list[str]
+    params: dict[str, Any]
+
+
+class MethodSpec(Table):
+    kernel: str | None = None
+    distance: str | None = None
+    estimator: str | None = None
+    learner: Literal["svm", "nu-svm", "mkl", "svr", "ridge"] = "svm"
+    pool: Literal["mean", "min-max"] | None = None
+    params: dict[str, Any] = {}
+    search: dict[str, Space] = {}
+    draws: int = Field(25, ge=1, le=10_000)
+    overrides: list[Override] = []
+    cost: str = ""
+    folder: str = Field("", exclude=True)  # of the file that declared it; set on loading
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._exactly_one("kernel", "distance", "estimator")
+        if self.estimator and self.learner != "svm":
+            raise ValueError("an estimator learns by itself, so leave out learner")
+        if self.pool and not self.estimator:
+            raise ValueError("pool is for an estimator, so leave it out")
+        if both := self.params.keys() & self.search.keys():
+            raise ValueError(f"{min(both)} is in both params and search, so remove one")
+        return self
+
+
+class DatasetSpec(Table):
+    """A catalog `name`, a file at `path`, or a `generator` with its `params`."""
+
+    name: str | None = None
+    path: str | None = None
+    generator: Literal["gmi_gen", "digit_bags"] | None = None
+    params: dict[str, Any] = {}
+    domain: str | None = None
+    bag_column: str | None = None
+    label_column: str | None = None
+    ignore: list[str] = []
+    positive: Any = None
+    regression: bool = False
+    tabular: bool = False
+    sheet: str | None = None
+    encoding: str | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.path or self.generator or not self.name:
+            self._exactly_one("path", "generator")
+        if self.params and not self.generator:
+            raise ValueError("params is for a generator, so leave it out")
+        return self
+
+
+class Protocol(Table):
+    outer_folds: int = Field(10, ge=2, le=1000)
+    inner_folds: int = Field(5, ge=2, le=100)
+    splits: Literal["folds", "random"] = "folds"
+    test_share: Share = 0.2
+    preprocess: Literal["train", "all"] = "train"
+    zscore: bool = True
+    select_by: Literal["accuracy", "balanced_accuracy", "f1", "mcc", "roc_auc", "pr_auc", "rmse", "mae"] | None = None
+    shuffle_labels: bool = False
+    solver: Literal["fast", "svc"] = "fast"
+    seed: int = Field(0, ge=0)
+    repeats: int = Field(1, ge=1, le=1000)
+    timeout: float = Field(3600, gt=0, le=1e6)
+
+    def for_one_seed(self) -> dict[str, Any]:
+        """What a score depends on, beside its seed."""
+        unused = {"test_share"} if self.splits == "folds" else set()
+        return self.model_dump(exclude={"seed", "repeats", "timeout"} | unused)
+
+
+_CHECK_SIZES = {"friedman": 0, "best": 1, "worst": 1, "fastest": 1, "pareto_front": None}
+
+
+class Check(Table):
+    test: Literal[
+        "friedman", "ahead", "slightly_ahead", "beats", "on_a_par", "wilcoxon", "best", "worst", "fastest", "slower", "pareto_front"
+    ]
+    methods: list[str] = []
+    domain: str | None = None
+    alpha: Share = 0.05
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        size = _CHECK_SIZES.get(self.test, 2)
+        if size is not None and len(self.methods) != size:
+            raise ValueError(f"the test '{self.test}' needs {size} names in methods")
+        return self
+
+
+class Claim(Table):
+    statement: str
+    checks: list[Check] = Field(min_length=1)
+    among: list[str] = []
+
+
+class Study(Table):
+    title: str = ""
+    extends: str | None = None
+    reuse: list[str] = []
+    datasets: list[DatasetSpec] = []
+    methods: dict[str, MethodSpec] = {}
+    protocol: Protocol = Protocol()
+    claims: list[Claim] = []
+    notes: list[str] = []
+    friedman_alpha: Share | None = None
+    plot_against: Literal["bag_size"] | None = None
+    n_declared: int = Field(0, exclude=True)  # datasets before any were picked; set on loading
