@@ -29,9 +29,12 @@ def _tagged(value: Any, index: int) -> Any:
 
 @njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
 def _steps(
-    gram: np.ndarray, gradient: np.ndarray, weight: np.ndarray, lower: np.ndarray, C: float, gap: float, budget: int
+    gram: np.ndarray, gradient: np.ndarray, weight: np.ndarray, lower: np.ndarray, C: float, first_width: float, gap: float, budget: int
 ) -> int:
-    """Take steps on a working set until no pair violates by `gap`. The gradient is centred near 0."""
+    """Take steps on a working set until no pair violates by `gap`. The gradient is centred near 0.
+
+    Gradients are compared by their height over a `floor` a few widths down, since a tag keeps 12 bits.
+    """
     size, padded = len(weight), len(gradient)
     diagonal = np.zeros(padded, np.float32)
     cannot_rise, cannot_fall = np.full(padded, _FAR), np.full(padded, _FAR)
@@ -39,7 +42,7 @@ def _steps(
         diagonal[t] = gram[t, t]
         cannot_rise[t] = _FAR if weight[t] >= lower[t] + C else 0
         cannot_fall[t] = _FAR if weight[t] <= lower[t] else 0
-    i, j, amount, floor = 0, 0, _single(0), _single(gradient.min() - gap)
+    i, j, amount, floor = 0, 0, _single(0), _single(-4 * first_width)
     for step in range(budget):
         row_i, row_j, best = gram[i], gram[j], _int(0)
         for t in range(padded):
@@ -94,7 +97,8 @@ def _choose_largest(scores: np.ndarray, count: int, chosen: np.ndarray) -> None:
 def solve(gram: np.ndarray, signs: np.ndarray, train: np.ndarray, C: float, max_steps: int) -> tuple[np.ndarray, int]:
     """Fit on the bags `train`. Returns every bag's decision value, and the steps taken (at most `max_steps`)."""
     n = len(train)
-    gradient = signs.copy()
+    # Outputs are kept apart from the labels: through rounding, y - K b would leak a held-out bag's label.
+    outputs = np.zeros(len(signs))
     weight, lower = np.zeros(n), np.empty(n)
     for t in range(n):
         lower[t] = 0.0 if signs[train[t]] > 0 else -C
@@ -104,7 +108,7 @@ def solve(gram: np.ndarray, signs: np.ndarray, train: np.ndarray, C: float, max_
     while True:
         top, bottom, n_free, free_sum = -1e300, 1e300, 0, 0.0
         for t in range(n):
-            value = gradient[train[t]]
+            value = signs[train[t]] - outputs[train[t]]
             can_rise, can_fall = weight[t] < lower[t] + C, weight[t] > lower[t]
             top = max(top, value if can_rise else -1e300)
             bottom = min(bottom, value if can_fall else 1e300)
@@ -114,7 +118,7 @@ def solve(gram: np.ndarray, signs: np.ndarray, train: np.ndarray, C: float, max_
             rising[t], falling[t] = value if can_rise else -1e300, -value if can_fall else -1e300
         if top - bottom < TOLERANCE or steps >= max_steps:
             bias = free_sum / n_free if n_free else (top + bottom) / 2
-            return signs - gradient + bias, steps
+            return outputs + bias, steps
         extra = 32 + n_free // 8
         if n <= _WHOLE_BELOW:
             chosen[:] = True
@@ -137,7 +141,7 @@ def solve(gram: np.ndarray, signs: np.ndarray, train: np.ndarray, C: float, max_
         part_gradient, part_weight, part_lower = np.zeros(padded, np.float32), np.empty(size), np.empty(size)
         for a in range(size):
             bags[a] = train[members[a]]
-            part_gradient[a] = gradient[bags[a]] - (top + bottom) / 2
+            part_gradient[a] = signs[bags[a]] - outputs[bags[a]] - (top + bottom) / 2
             part_weight[a], part_lower[a] = weight[members[a]], lower[members[a]]
         part = np.empty((size, padded), np.float32)
         for a in range(size):
@@ -147,7 +151,7 @@ def solve(gram: np.ndarray, signs: np.ndarray, train: np.ndarray, C: float, max_
             target[size:] = 0
         gap = 0.9 * TOLERANCE if size == n else max(0.9 * TOLERANCE, 0.1 * (top - bottom))
         budget = min(max_steps - steps, max_steps if size == n else 40 * size)
-        taken = _steps(part, part_gradient, part_weight, part_lower, C, gap, budget)
+        taken = _steps(part, part_gradient, part_weight, part_lower, C, top - bottom, gap, budget)
         steps += max(taken, 1)
         rounds += 1
         if taken > 2 * size or rounds % 24 == 0:  # a hard problem needs all its free bags at once
@@ -157,5 +161,5 @@ def solve(gram: np.ndarray, signs: np.ndarray, train: np.ndarray, C: float, max_
             if change != 0:
                 weight[members[a]] = part_weight[a]
                 source = gram[bags[a]]
-                for t in range(len(gradient)):
-                    gradient[t] -= change * source[t]
+                for t in range(len(outputs)):
+                    outputs[t] += change * source[t]

@@ -189,4 +189,7 @@ def _checked(gram: np.ndarray, n_bags: int) -> np.ndarray:
 
 
 def _centred_single(gram: np.ndarray) -> np.ndarray:
-    return np.subtract(gram, gram.mean(), out=np.empty(gram.shape, np.float32), casting="same_kind")
+    """Centred in feature space, which changes no decision of an SVM and leaves the most digits to what varies."""
+    means = gram.mean(axis=0)
+    halves = means - means.mean() / 2
+    return np.subtract(gram, halves[:, None] + halves, out=np.empty(gram.shape, np.float32), casting="same_kind")

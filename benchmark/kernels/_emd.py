@@ -10,7 +10,7 @@ from ._loops import decay
 from ._tiles import Stack, origin_of, squared_distances
 from ._transport import transport_each
 
-_LARGEST_OWN_PROBLEM = 2500  # past this many entries POT's network simplex repays its cost per call
+_LARGEST_OWN_PROBLEM = 48  # past this many instances POT's network simplex repays its cost per call
 _ENTRIES_AT_ONCE = 1 << 22
 
 

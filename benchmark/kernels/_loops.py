@@ -6,27 +6,34 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-# No reassociation: it would turn the exact `power * series + (power - offset)` into a cancelling sum.
+# No reassociation: it would turn `power * series + (power - offset)` into a cancelling sum.
 _SAFE_MATH: Any = {"contract", "nnan", "ninf", "nsz"}
 _LOG2_E = 1 / math.log(2)
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _INVERSE_FACTORIALS = tuple(1 / math.factorial(n) for n in range(14))
+_EXP2_SERIES = tuple(np.float32(math.log(2) ** n / math.factorial(n)) for n in range(7))
+_ROUNDER = np.float32(1.5 * 2**23 + 127)  # adding it leaves the nearest integer, plus 127, in the low bits
 _single: Any = np.float32
 _bits32: Any = np.int32
 _bits64: Any = np.int64
 
 
 @njit(inline="always")
-def _exp_single(x: Any, offset: Any) -> Any:
-    """exp(x) - offset for x <= 0, without cancellation, in a form that vectorises."""
-    x = max(x, _single(-60))  # denormal numbers are slow
-    exponent = np.floor(x * _single(_LOG2_E) + _single(0.5))
-    rest = x - exponent * _single(_LN2_HIGH)
-    series = _single(_INVERSE_FACTORIALS[6])
+def _exp2_near_zero(x: Any) -> Any:
+    """2**x - 1 in single precision, for |x| <= 1/2."""
+    series = _EXP2_SERIES[6]
     for term in range(5, 0, -1):
-        series = series * rest + _single(_INVERSE_FACTORIALS[term])
-    power = _bits32((_bits32(exponent) + 127) << 23).view(np.float32)
-    return power * (series * rest) + (power - offset)
+        series = series * x + _EXP2_SERIES[term]
+    return series * x
+
+
+@njit(inline="always")
+def _exp2_single(x: Any, offset: Any) -> Any:
+    """2**x - offset for x <= 0, without cancellation, in a form that vectorises."""
+    x = max(x, _single(-86))  # denormal numbers are slow
+    rounded = _single(x + _ROUNDER)
+    power = _bits32(rounded.view(np.int32) << _bits32(23)).view(np.float32)
+    return power * _exp2_near_zero(x - (rounded - _ROUNDER)) + (power - offset)
 
 
 @njit(inline="always")
@@ -68,13 +75,20 @@ def pool_rbf(
     distances: np.ndarray, gammas: np.ndarray, offset: float, owners: np.ndarray, weights: np.ndarray, out: np.ndarray
 ) -> None:
     """out[g, bag, column] += the weighted sum, over the bag's rows, of exp(-gammas[g] * distance) - offset."""
-    for g in range(len(gammas)):
-        for row in range(distances.shape[0]):
-            source, target = distances[row], out[g, owners[row]]
-            if distances.itemsize == 4:
-                rate, weight, shift = _single(-gammas[g]), _single(weights[row]), _single(offset)
+    for row in range(distances.shape[0]):
+        source, highest = distances[row], _bits32(0)
+        for column in range(len(source)):  # non-negative floats order as their bits do, and those vectorise
+            highest = max(highest, _single(source[column]).view(np.int32))
+        farthest = _bits32(highest).view(np.float32)
+        for g in range(len(gammas)):
+            target = out[g, owners[row]]
+            rate, weight, shift = _single(-gammas[g] * _LOG2_E), _single(weights[row]), _single(offset)
+            if distances.itemsize == 4 and offset == 1 and rate * farthest > -0.5:
                 for column in range(len(source)):
-                    target[column] += weight * _exp_single(rate * _single(source[column]), shift)
+                    target[column] += weight * _exp2_near_zero(rate * _single(source[column]))
+            elif distances.itemsize == 4:
+                for column in range(len(source)):
+                    target[column] += weight * _exp2_single(rate * _single(source[column]), shift)
             else:
                 rate64, weight64 = -gammas[g], weights[row]
                 for column in range(len(source)):

@@ -70,7 +70,9 @@ def uniform_transport(cost: np.ndarray) -> float:
 
 @njit(cache=True, nogil=True)
 def transport_each(costs: np.ndarray, bounds: np.ndarray, largest: int, out: np.ndarray) -> None:
-    """One bag (the columns) against the bags whose rows `bounds` delimits; NaN past `largest` entries."""
+    """One bag (the columns) against the bags whose rows `bounds` delimits; NaN where they are large."""
     for bag in range(len(bounds) - 1):
         cost = costs[bounds[bag] : bounds[bag + 1]]
-        out[bag] = uniform_transport(cost) if cost.size <= largest else np.nan
+        if len(cost) < cost.shape[1]:  # a path search scans the columns, so they should be the few
+            cost = np.ascontiguousarray(cost.T)
+        out[bag] = uniform_transport(cost) if cost.shape[1] <= largest and len(cost) <= 10 * largest else np.nan

@@ -43,10 +43,10 @@ class YARDS(InstanceBased):
         for block in vocabulary.column_blocks():
             for total, features in zip(sums, self._features(k, vocabulary, vocabulary, block), strict=True):
                 features -= features.mean(axis=0)  # products of centred vectors cancel least
-                add_products(1.0, features.T, beta=1.0, c=total, trans=1, overwrite_c=1)
+                add_products(1.0, features.T, beta=1.0, c=total, trans=1, lower=1, overwrite_c=1)
         distances = []
         while sums:
-            products = mirrored(sums.pop(0).T).astype(np.float64)
+            products = mirrored(sums.pop(0)).astype(np.float64)
             norms = products.diagonal()
             distances.append(norms[:, None] + norms - 2 * products)
         return distances
