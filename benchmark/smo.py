@@ -29,7 +29,14 @@ def _tagged(value: Any, index: int) -> Any:
 
 @njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
 def _steps(
-    gram: np.ndarray, gradient: np.ndarray, weight: np.ndarray, lower: np.ndarray, C: float, first_width: float, gap: float, budget: int
+    gram: np.ndarray,
+    gradient: np.ndarray,
+    weight: np.ndarray,
+    lower: np.ndarray,
+    C: float,
+    first_width: float,
+    gap: float,
+    budget: int,
 ) -> int:
     """Take steps on a working set until no pair violates by `gap`. The gradient is centred near 0.
 

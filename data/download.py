@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from .files import InputError, listing
@@ -37,7 +38,7 @@ def fetch(source: SourceFile) -> Path:
         addresses.insert(0, f"{mirror.rstrip('/')}/{quote(source.name)}" if is_url else str(folder / source.name))
     failures = []
     for address in addresses:
-        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS) if "://" in address else _copy
+        downloader: Any = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS) if "://" in address else _copy
         try:
             return Path(pooch.retrieve(address, source.sha256, source.name, cache_folder(), downloader=downloader))
         except ValueError:

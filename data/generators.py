@@ -61,12 +61,7 @@ def gmi_gen(
 
 
 def digit_bags(
-    present: int = 3,
-    absent: int = 8,
-    n_bags: int = 100,
-    bag_size: int = 8,
-    positive_share: float = 0.5,
-    seed: int = 0,
+    present: int = 3, absent: int = 8, n_bags: int = 100, bag_size: int = 8, positive_share: float = 0.5, seed: int = 0
 ) -> Dataset:
     """Bags of scikit-learn's handwritten digits, positive when they hold `present` and no `absent`.
 

@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from ...data.catalog import find_entry
 from ...data.files import csv_text, write_file
 from ..metrics import all_scores
 from ..study import Study
 from ..study.loading import REFERENCE
+from ..study.methods import digest
 from .cells import Cell, CellResult
 from .store import FORMAT_VERSION
 
@@ -25,10 +27,16 @@ def export(study: Study, cells: list[Cell], sittings: list[dict[str, Any]], fold
     for cell in cells:
         repeats[cell.data.name, cell.method.name].append(cell)
     rows = [_result_row(group) for group in repeats.values()]
+    families = _families(cells)
+    rows = [row | {"family": families.get(row["dataset"], "")} for row in rows]
     metric = "rmse" if cells[0].data.task == "regression" else "accuracy"
-    last = ["train_seconds", "machine", "status", "failure"]
-    columns = dict.fromkeys(["dataset", "method", "domain", metric, *(k for row in rows for k in row if k not in last), *last])
-    finished = [(cell, cell.result) for group in repeats.values() if not any(c.failure for c in group) for cell in group]
+    last = ["train_seconds", "family", "machine", "status", "failure"]
+    columns = dict.fromkeys(
+        ["dataset", "method", "domain", metric, *(k for row in rows for k in row if k not in last), *last]
+    )
+    finished = [
+        (cell, cell.result) for group in repeats.values() if not any(c.failure for c in group) for cell in group
+    ]
     contents = (
         csv_text([columns, *([row.get(column, "") for column in columns] for row in rows)]),
         csv_text(_prediction_rows(finished)),
@@ -37,6 +45,19 @@ def export(study: Study, cells: list[Cell], sittings: list[dict[str, Any]], fold
     )
     for name, content in zip(OUTPUTS, contents, strict=True):
         write_file(folder / name, content)
+
+
+def _families(cells: list[Cell]) -> dict[str, str]:
+    """For each dataset that shares its bags with another: their source in the catalog, or the first's name."""
+    kin: dict[str, set[str]] = defaultdict(set)
+    for cell in cells:
+        kin[cell.data.facts["bags_hash"]].add(cell.data.name)
+    return {
+        name: entry.source if (entry := find_entry(min(names))) else min(names)
+        for names in kin.values()
+        if len(names) > 1
+        for name in names
+    }
 
 
 def _by_fold(cell: Cell, result: CellResult) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -92,8 +113,11 @@ def _manifest(study: Study, cells: list[Cell], sittings: list[dict[str, Any]]) -
         folds = [fold for record in records for fold in record["folds"]]
         weights = defaultdict(list)
         for cell in own:
-            weights[cell.data.name] += [f["weights"] for f in (cell.result.record["folds"] if cell.result else ()) if f["weights"]]
+            weights[cell.data.name] += [
+                f["weights"] for f in (cell.result.record["folds"] if cell.result else ()) if f["weights"]
+            ]
         methods[name] = spec.model_dump(exclude_defaults=True) | {
+            "definition": digest(spec.model_dump(exclude={"cost"}, exclude_defaults=True))[:8],
             "draws": spec.draws if spec.search else 1,
             "measured_exponent": exponents.get(spec.kernel) if spec.cost else None,
             "inner_fits": sum(fold["inner_fits"] for fold in folds),
@@ -106,7 +130,9 @@ def _manifest(study: Study, cells: list[Cell], sittings: list[dict[str, Any]]) -
     versions = {json.dumps(cell.result.record["versions"]) for cell in cells if cell.result}
     return {
         "format_version": FORMAT_VERSION,
-        **study.model_dump(include={"title", "protocol", "claims", "notes", "friedman_alpha", "plot_against"}),
+        **study.model_dump(
+            include={"title", "protocol", "claims", "notes", "friedman_alpha", "posthoc", "plot_against"}
+        ),
         "study_datasets": study.n_declared or len(study.datasets),
         "datasets": {cell.data.name: cell.data.facts for cell in cells},
         "methods": methods,

@@ -58,7 +58,9 @@ def load_inputs(study: Study) -> list[Input]:
     for spec in study.datasets:
         data = _load(spec)
         if len(data.bags) > MAX_BAGS:
-            raise InputError(f"{spec.path or spec.name}: has {len(data.bags):,} bags; the limit is {MAX_BAGS:,}. Use fewer.")
+            raise InputError(
+                f"{spec.path or spec.name}: has {len(data.bags):,} bags; the limit is {MAX_BAGS:,}. Use fewer."
+            )
         if data.bags_hash not in packed:
             packed[data.bags_hash] = PackedBags.of(data.bags)
         facts = {key: getattr(data, key) for key in ("task", "tabular", "generated", "credit", "terms", "notes")}
@@ -84,7 +86,9 @@ def _load(spec: DatasetSpec) -> Dataset:
     generate = GENERATORS[spec.generator]
     known = list(inspect.signature(generate).parameters)
     for name in spec.params.keys() - known:
-        raise InputError(f"dataset {spec.name}: '{name}' is unknown.{did_you_mean(name, known)} Expected: {listing(known, 20)}.")
+        raise InputError(
+            f"dataset {spec.name}: '{name}' is unknown.{did_you_mean(name, known)} Expected: {listing(known, 20)}."
+        )
     try:
         return replace(generate(**spec.params), positive=spec.positive)
     except TypeError as error:

@@ -122,7 +122,19 @@ class Job:
         standings = {p: self.progress[p].standing for p in used}
         pairs = self._pair_values() if self.shares_pairs and phase in ("search", "refit") else None
         metric = cell.protocol.select_by or ("rmse" if cell.data.task == "regression" else "accuracy")
-        return Unit(phase, steps, self.view, cell.method, cell.protocol, metric, cell.seed, cell.candidates, splits, standings, pairs)
+        return Unit(
+            phase,
+            steps,
+            self.view,
+            cell.method,
+            cell.protocol,
+            metric,
+            cell.seed,
+            cell.candidates,
+            splits,
+            standings,
+            pairs,
+        )
 
     def _pair_values(self) -> np.ndarray:
         if self._pairs is None:

@@ -18,7 +18,9 @@ def estimator_input(bags: Bags, tabular: bool, pool: str | None) -> Any:
     return np.array([bag.mean(axis=0) for bag in bags]) if tabular or pool else bags
 
 
-def fit_estimator(estimator: Any, cases: Any, targets: np.ndarray, train: np.ndarray, test: np.ndarray) -> tuple[Fit, float]:
+def fit_estimator(
+    estimator: Any, cases: Any, targets: np.ndarray, train: np.ndarray, test: np.ndarray
+) -> tuple[Fit, float]:
     """The fit, and its CPU seconds. The estimator gets copies, so that it cannot spoil a later fit."""
     is_bags = isinstance(cases, list)
     known, new = ([cases[i].copy() for i in part] if is_bags else cases[part] for part in (train, test))

@@ -51,7 +51,9 @@ class Run:
             raise InputError(f"{self.folder}: is a file. Give --out a folder.")
         for name in () if (self.folder / STORE_NAME).exists() else (*OUTPUTS, "report.html"):
             if (self.folder / name).exists():
-                raise InputError(f"{self.folder / name}: is not from a run, and would be lost. Give --out another folder.")
+                raise InputError(
+                    f"{self.folder / name}: is not from a run, and would be lost. Give --out another folder."
+                )
         for other in self.study.reuse:
             if not (Path(other) / STORE_NAME).is_file():
                 raise InputError(f"reuse: {other} holds no {STORE_NAME}. Name a run folder, or 'paper'.")
@@ -76,15 +78,21 @@ class Run:
         try:
             lock.acquire()
         except Timeout:
-            raise InputError(f"{self.folder}: another run is using it. Wait for that, or give --out another folder.") from None
+            raise InputError(
+                f"{self.folder}: another run is using it. Wait for that, or give --out another folder."
+            ) from None
         except OSError as error:
-            raise InputError(f"{self.folder}: cannot be written ({error.strerror}). Give --out another folder.") from None
+            raise InputError(
+                f"{self.folder}: cannot be written ({error.strerror}). Give --out another folder."
+            ) from None
         try:
             yield
         finally:
             lock.release()
 
-    def execute(self, jobs: int | None = None, scheduler: str | None = None, on_progress: OnProgress | None = None) -> None:
+    def execute(
+        self, jobs: int | None = None, scheduler: str | None = None, on_progress: OnProgress | None = None
+    ) -> None:
         """Compute the open cells, then write the run's tables and manifest."""
         with closing(Store(self.folder, writable=True)) as store:
             for cell, status in self.look_up().items():
@@ -108,10 +116,14 @@ class Run:
 def _check_task(data: Input, study: Study, methods: list[Method]) -> None:
     is_regression, metric = data.task == "regression", study.protocol.select_by
     if metric and ((metric in LOSSES) != is_regression or (metric in AREAS and data.task != "binary")):
-        raise InputError(f"protocol.select_by: '{metric}' does not suit {data.name}, a {data.task} task. Choose another.")
+        raise InputError(
+            f"protocol.select_by: '{metric}' does not suit {data.name}, a {data.task} task. Choose another."
+        )
     for method in methods:
         if not method.spec.estimator and method.is_regressor != is_regression:
-            cure = 'learner = "svr" or "ridge"' if is_regression else "a classifier, or regression = true on the dataset"
+            cure = (
+                'learner = "svr" or "ridge"' if is_regression else "a classifier, or regression = true on the dataset"
+            )
             raise InputError(f"methods.{method.name}: '{method.spec.learner}' does not suit {data.name}. Give {cure}.")
 
 
@@ -141,5 +153,7 @@ def _work_through(jobs: list[Job], executor: Local, store: Store, on_progress: O
             left[job] = job.cost_left()
             worker_bytes = max(worker_bytes, report.peak_bytes)
             sitting |= {"seconds": round(time.monotonic() - start, 1), "workers": max(sitting["workers"], capacity)}
-            store.put_sitting(sitting | {"driver_peak_bytes": provenance.peak_bytes(), "worker_peak_bytes": worker_bytes})
+            store.put_sitting(
+                sitting | {"driver_peak_bytes": provenance.peak_bytes(), "worker_peak_bytes": worker_bytes}
+            )
             store.commit()

@@ -69,6 +69,13 @@ def try_candidate(
     return Trial(bound(), fits, unconverged)
 
 
+def centred_single(gram: np.ndarray) -> np.ndarray:
+    """Centred in feature space, which changes no decision of an SVM and leaves the most digits to what varies."""
+    means = gram.mean(axis=0)
+    halves = means - means.mean() / 2
+    return np.subtract(gram, halves[:, None] + halves, out=np.empty(gram.shape, np.float32), casting="same_kind")
+
+
 def fast_fitter(gram: np.ndarray, targets: np.ndarray, C: float) -> Fitter:
     """A C-SVM by our own solver, one-vs-rest past two classes. `gram` is centred, in single precision."""
     if not 0 < C < np.inf:

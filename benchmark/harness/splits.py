@@ -60,5 +60,6 @@ def _check_sizes(data: Input, protocol: Protocol) -> None:
         raise InputError(
             f"{source}: {which} has {sizes.min()} bags, and these splits need {needed}. Add bags, or lower "
             "outer_folds and inner_folds under [protocol]."
-            + " If the labels are quantities, set regression = true." * numbers
+            + " If the labels are quantities, set regression = true."
+            * numbers
         )

@@ -52,7 +52,9 @@ class Store:
                 self._db = self._db if writable else sqlite3.connect(":memory:")
                 self._db.executescript(_SCHEMA)
             elif version != FORMAT_VERSION:
-                raise InputError(f"{self.path}: has format {version}; this bagbench reads {FORMAT_VERSION}. Upgrade it.")
+                raise InputError(
+                    f"{self.path}: has format {version}; this bagbench reads {FORMAT_VERSION}. Upgrade it."
+                )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

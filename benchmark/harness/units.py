@@ -97,7 +97,7 @@ class Unit:
         for (number, problems), given in zip(groups, self._search_inputs([n for n, _ in groups]), strict=True):
             learner = self._build(number)
             plain_svm = not self.method.spec.estimator and type(learner) is BagSVC and self.protocol.solver == "fast"
-            single = _centred_single(given) if plain_svm else None
+            single = search.centred_single(given) if plain_svm else None
             for problem in problems:
                 targets, folds, truth = inner[problem]
                 try:
@@ -146,7 +146,9 @@ class Unit:
                     continue
                 weights = learner.weights_.tolist() if getattr(learner, "takes_parts", False) else None
                 yield {"predicted": fit.predicted.tolist(), "decision": fit.decision.tolist()} | {
-                    "converged": bool(fit.converged), "fit_seconds": seconds, "weights": weights
+                    "converged": bool(fit.converged),
+                    "fit_seconds": seconds,
+                    "weights": weights,
                 }
 
     def _fit_outer(self, learner: Any, gram: np.ndarray, bags: Bags, split: Split) -> tuple[search.Fit, float]:
@@ -186,10 +188,3 @@ def _checked(gram: np.ndarray, n_bags: int) -> np.ndarray:
     if not max(gram.max(), -gram.min()) < 1e30:
         raise ValueError("The kernel gave NaN, or values past 1e30. Narrow its search, or normalise it.")
     return gram
-
-
-def _centred_single(gram: np.ndarray) -> np.ndarray:
-    """Centred in feature space, which changes no decision of an SVM and leaves the most digits to what varies."""
-    means = gram.mean(axis=0)
-    halves = means - means.mean() / 2
-    return np.subtract(gram, halves[:, None] + halves, out=np.empty(gram.shape, np.float32), casting="same_kind")

@@ -43,7 +43,11 @@ class _Worker:
     def __init__(self) -> None:
         command = [sys.executable, "-P", "-m", f"{__package__}.worker_main"]
         self.process: Any = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT, start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | _ENVIRONMENT,
+            start_new_session=True,
         )
         _alive.add(self)
         self.messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -92,7 +96,9 @@ def perform(unit: bytes, timeout: float) -> Report:
             report.failure, report.crashed = f"The method's process crashed ({how}).", True
     except queue.Empty:
         worker.stop()
-        report.failure = f"A step ran past the timeout of {timeout:g} s. Raise `timeout` under [protocol] if it needs longer."
+        report.failure = (
+            f"A step ran past the timeout of {timeout:g} s. Raise `timeout` under [protocol] if it needs longer."
+        )
     report.seconds = time.perf_counter() - start
     return report
 

@@ -136,5 +136,7 @@ def log_counts(
         a, b = (bag, other) if keys[bag] <= keys[other] else (other, bag)
         first, second = points[starts[a] : starts[a + 1]], points[starts[b] : starts[b + 1]]
         seed = _mix(keys[a]) + keys[b]
-        out[index] = shared + log_count(first, second, varying[:n_varying], grid_max, logs, smaller_count, tolerance, seed)[0]
+        out[index] = (
+            shared + log_count(first, second, varying[:n_varying], grid_max, logs, smaller_count, tolerance, seed)[0]
+        )
     return out

@@ -93,7 +93,9 @@ class InstanceKernel:
                 continue
             firsts = np.flatnonzero(np.diff(owners, prepend=-1))
             for pooled, gamma in zip(out, gammas, strict=True):
-                pooled[owners[firsts]] += np.add.reduceat(weights[:, None] * (self.values(tile, gamma) - offset), firsts)
+                pooled[owners[firsts]] += np.add.reduceat(
+                    weights[:, None] * (self.values(tile, gamma) - offset), firsts
+                )
         return out
 
     def pool(self, rows: Stack, columns: Stack, offset: float) -> list[np.ndarray]:
@@ -108,14 +110,10 @@ class InstanceKernel:
             matrix[:] = mirrored(matrix)
         return [matrix if rows is columns else np.ascontiguousarray(matrix.T) for matrix in out]
 
-    def pool_bags(
-        self, bags: Bags, train: Bags | None, offset: float, weigh: Any = None
-    ) -> list[np.ndarray]:
+    def pool_bags(self, bags: Bags, train: Bags | None, offset: float, weigh: Any = None) -> list[np.ndarray]:
         """`pool` from plain bags. `weigh(bag)` gives a bag's instance weights."""
         origin = self.origin(train or bags)
-        rows, *columns = (
-            Stack(side, origin, weigh and [weigh(bag) for bag in side]) for side in (bags, train) if side
-        )
+        rows, *columns = (Stack(side, origin, weigh and [weigh(bag) for bag in side]) for side in (bags, train) if side)
         return self.pool(rows, columns[0] if columns else rows, offset)
 
     def pool_each(self, bags: Bags, offset: float, weigh: Any = None) -> np.ndarray:

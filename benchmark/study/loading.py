@@ -44,7 +44,9 @@ def _pick(option: str, wanted: list[str], known: dict[str, Any]) -> dict[str, An
     spelling = {name.lower(): name for name in known} | {name: name for name in known}
     for name in wanted:
         if name not in spelling and name.lower() not in spelling:
-            raise InputError(f"{option}: '{name}' is unknown.{did_you_mean(name, known)} Choose from: {listing(known)}.")
+            raise InputError(
+                f"{option}: '{name}' is unknown.{did_you_mean(name, known)} Choose from: {listing(known)}."
+            )
     names = [spelling.get(name) or spelling[name.lower()] for name in wanted]
     return {name: known[name] for name in names}
 
@@ -95,7 +97,7 @@ def _spelled_out(path: Path, entry: Any) -> Any:
 def _name_datasets(path: Path, specs: list[DatasetSpec]) -> None:
     for spec in specs:
         if spec.path:
-            spec.name, spec.path = spec.name or Path(spec.path).stem, str(path.parent / Path(spec.path).expanduser())
+            spec.name, spec.path = (spec.name or Path(spec.path).stem, str(path.parent / Path(spec.path).expanduser()))
         elif spec.generator:
             spec.name = spec.name or spec.generator
         elif entry := find_entry(str(spec.name)):

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import clone
@@ -107,7 +107,9 @@ class Method:
         learner = None if self.spec.estimator else self.build(self.candidates(0, "")[0])
         if learner is None or not isinstance(learner.kernel, PairKernel):
             return False
-        return set(self.spec.search) <= learner.kernel.cheap_parameters | (learner.get_params(False).keys() - {"kernel"})
+        return set(self.spec.search) <= learner.kernel.cheap_parameters | (
+            learner.get_params(False).keys() - {"kernel"}
+        )
 
     def _find(self, reference: str) -> Any:
         return _KERNELS.get(reference) or self.code.resolve(reference)
@@ -159,7 +161,7 @@ def _configured(target: Any, params: dict[str, Any], others: Any = ()) -> Any:
         _check_names(target, direct, others)
         built, params = target(**direct), {name: value for name, value in params.items() if "__" in name}
     else:
-        built = clone(target)
+        built = cast(Any, clone(target))
     for name in params:
         if name not in (known := built.get_params()):
             raise InputError(f"'{name}' is not a parameter.{did_you_mean(name, known)} Expected: {listing(known, 20)}.")

@@ -60,4 +60,6 @@ def _describe_one(item: Any) -> str:
         return f"{key}: expected a space such as {{ log_uniform = [0.01, 100] }} or {{ choice = [1, 2] }}."
     if kind in _EXPECTED:
         return f"{key}: expected {_EXPECTED[kind]}, not {given!r}."
-    return f"{key}: {item['msg'].replace('Input should', 'should').replace(' after validation', '')} (given: {given!r})."
+    return (
+        f"{key}: {item['msg'].replace('Input should', 'should').replace(' after validation', '')} (given: {given!r})."
+    )

@@ -59,10 +59,10 @@ class MethodSpec(Table):
     pool: Literal["mean", "min-max"] | None = None
     params: dict[str, Any] = {}
     search: dict[str, Space] = {}
-    draws: int = Field(25, ge=1, le=10_000)
+    draws: int = Field(default=25, ge=1, le=10_000)
     overrides: list[Override] = []
     cost: str = ""
-    folder: str = Field("", exclude=True)  # of the file that declared it; set on loading
+    folder: str = Field(default="", exclude=True)  # of the file that declared it; set on loading
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -103,8 +103,8 @@ class DatasetSpec(Table):
 
 
 class Protocol(Table):
-    outer_folds: int = Field(10, ge=2, le=1000)
-    inner_folds: int = Field(5, ge=2, le=100)
+    outer_folds: int = Field(default=10, ge=2, le=1000)
+    inner_folds: int = Field(default=5, ge=2, le=100)
     splits: Literal["folds", "random"] = "folds"
     test_share: Share = 0.2
     preprocess: Literal["train", "all"] = "train"
@@ -112,9 +112,9 @@ class Protocol(Table):
     select_by: Literal["accuracy", "balanced_accuracy", "f1", "mcc", "roc_auc", "pr_auc", "rmse", "mae"] | None = None
     shuffle_labels: bool = False
     solver: Literal["fast", "svc"] = "fast"
-    seed: int = Field(0, ge=0)
-    repeats: int = Field(1, ge=1, le=1000)
-    timeout: float = Field(3600, gt=0, le=1e6)
+    seed: int = Field(default=0, ge=0)
+    repeats: int = Field(default=1, ge=1, le=1000)
+    timeout: float = Field(default=3600, gt=0, le=1e6)
 
     def for_one_seed(self) -> dict[str, Any]:
         """What a score depends on, beside its seed."""
@@ -127,7 +127,17 @@ _CHECK_SIZES = {"friedman": 0, "best": 1, "worst": 1, "fastest": 1, "pareto_fron
 
 class Check(Table):
     test: Literal[
-        "friedman", "ahead", "slightly_ahead", "beats", "on_a_par", "wilcoxon", "best", "worst", "fastest", "slower", "pareto_front"
+        "friedman",
+        "ahead",
+        "slightly_ahead",
+        "beats",
+        "on_a_par",
+        "wilcoxon",
+        "best",
+        "worst",
+        "fastest",
+        "slower",
+        "pareto_front",
     ]
     methods: list[str] = []
     domain: str | None = None
@@ -157,5 +167,6 @@ class Study(Table):
     claims: list[Claim] = []
     notes: list[str] = []
     friedman_alpha: Share | None = None
+    posthoc: Literal["wilcoxon", "nemenyi", "conover", "sign", "mean-ranks"] | None = None
     plot_against: Literal["bag_size"] | None = None
-    n_declared: int = Field(0, exclude=True)  # datasets before any were picked; set on loading
+    n_declared: int = Field(default=0, exclude=True)  # datasets before any were picked; set on loading

@@ -28,7 +28,9 @@ def split_reference(reference: str) -> tuple[Path, str, str]:
     module, _, attribute = reference.rpartition(":" if ":" in reference else ".")
     if not module or reference.endswith(".py"):
         raise InputError(f"'{reference}' does not say what to import. Write it as 'file.py:name' or 'module:name'.")
-    return (Path(module).parent, Path(module).stem, attribute) if module.endswith(".py") else (Path(), module, attribute)
+    return (
+        (Path(module).parent, Path(module).stem, attribute) if module.endswith(".py") else (Path(), module, attribute)
+    )
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from .errors import InputError, did_you_mean, listing
 from .grid import Grid, grid_from_frame, read_grid, read_text
 from .numbers import MISSING_WORDS, decimal_mark, looks_numeric, name_key, parse_number
-from .output import csv_text, write_file
+from .output import csv_text, unguarded, write_file
 
 __all__ = [
     "MISSING_WORDS",
@@ -19,5 +19,6 @@ __all__ = [
     "parse_number",
     "read_grid",
     "read_text",
+    "unguarded",
     "write_file",
 ]

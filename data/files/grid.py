@@ -14,7 +14,7 @@ from typing import Any
 
 from .errors import InputError, did_you_mean, listing
 from .numbers import looks_numeric
-from .output import FORMULA_STARTS
+from .output import unguarded
 
 MAX_BYTES = 200_000_000
 MAX_CELLS = 20_000_000
@@ -192,8 +192,7 @@ def _text_grid(path: Path, text: str) -> Grid:
 
 
 def _clean(cell: str) -> str:
-    cell = cell.strip().strip("\u200b\ufeff\x1a")
-    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell
+    return unguarded(cell.strip().strip("\u200b\ufeff\x1a"))
 
 
 def _tidy(grid: Grid) -> Grid:

@@ -11,13 +11,14 @@ from .errors import InputError
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_file(path: Path, content: str | bytes) -> None:
+def write_file(path: Path, content: str | bytes, append: bool = False) -> None:
     """Replace `path` in one step, so a reader sees the old file or the new one."""
     data = content.encode() if isinstance(content, str) else content
     draft = path.parent / f".{path.name}.{os.getpid()}.part"
     try:
-        if path.exists() and not path.is_file():  # /dev/stdout and pipes cannot be replaced
-            path.write_bytes(data)
+        if append or path.parent == Path("/dev") or (path.exists() and not path.is_file()):  # pipes cannot be replaced
+            with path.open("ab") as file:
+                file.write(data)
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -34,6 +35,10 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     out = io.StringIO()
     csv.writer(out, lineterminator="\n").writerows([_guarded(cell) for cell in row] for row in rows)
     return out.getvalue()
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 def _guarded(cell: object) -> object:

@@ -29,8 +29,7 @@ class ReadOptions:
 def check_size(path: Path, values: int) -> None:
     if values > MAX_VALUES:
         raise InputError(
-            f"{path}: holds {values:,} values, over the limit of {MAX_VALUES:,}. "
-            "Use fewer instances or features."
+            f"{path}: holds {values:,} values, over the limit of {MAX_VALUES:,}. Use fewer instances or features."
         )
 
 

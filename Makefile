@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench reference
+
+demo: .venv/.runtime
+	$(BIN)/bagbench run quick --out runs/quick
+
+test: .venv/.dev
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright
+
+# A, B and bagbench side by side. The other benchmarks are bench-NAME, for perf/NAME.py.
+bench: bench-speed
+
+bench-%: .venv/.runtime
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 $(BIN)/python -m perf.$* $(ARGS)
+
+# Runs the paper's study, and makes it the reference run that ships in the package.
+reference: .venv/.runtime
+	$(BIN)/bagbench run paper --out runs/paper
+	cp runs/paper/results.csv runs/paper/manifest.json runs/paper/store.sqlite benchmark/reference/
+	$(BIN)/bagbench report runs/paper --out docs/reference-report.html --export runs/paper/export
+	cp runs/paper/export/cd-nemenyi.png runs/paper/export/pareto-ranks.png docs/figures/
+
+# Some systems ship Python without ensurepip; their own pip can still fill the environment.
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv || ($(PYTHON) -m venv --without-pip .venv && $(PYTHON) -m pip --python $(BIN)/python install pip)
+
+.venv/.runtime: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/.runtime

@@ -1,0 +1,185 @@
+"""What a comparison shows, in plain words. "Not significant" is never worded as "equal"."""
+
+import math
+
+import numpy as np
+from scipy.special import chdtrc
+
+from ..data.files import listing
+from .comparison import Comparison
+from .paired import SMALLEST_P
+from .ranks import NEMENYI_BOUND
+
+
+def p_text(p: float) -> str:
+    """Three digits near the usual levels, so that 0.0496 does not read as 0.05."""
+    return f"< {p:.0e}" if p in (NEMENYI_BOUND, SMALLEST_P) else f"{p:.3g}" if p >= 0.001 else f"{p:.1e}"
+
+
+def p_equals(p: float) -> str:
+    return f"p {'' if p_text(p).startswith('<') else '= '}{p_text(p)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def joined(names: list[str]) -> str:
+    return listing(names) if len(names) > 8 or len(names) < 2 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def verdict(c: Comparison) -> list[str]:
+    """The headline first."""
+    size = f"{counted(c.n_methods, 'method')} on {counted(c.n_datasets, 'dataset')}"
+    if not c.has_tests:
+        return [
+            "No tests were run: "
+            f"they need two methods and two datasets, and there {'is' if c.n_methods == 1 else 'are'} {size}."
+        ]
+    best = c.order[0]
+    leaders = [name for name in c.order if c.mean_ranks[name] == c.mean_ranks[best]]
+    lead = f"{joined(leaders)} {'has' if len(leaders) == 1 else 'share'} the best mean rank ({c.mean_ranks[best]:.2f})"
+    friedman = f"{p_equals(c.friedman.p)}, α = {c.friedman_alpha:g}"
+    if c.methods_differ:
+        lines = [
+            f"The methods differ in {c.table.metric}, and {lead}.",
+            f"Friedman's test rejects that the {size} rank alike ({friedman}).",
+        ]
+        lines += [_against_the_rest(c, name) for name in leaders[:2]]
+    else:
+        lines = [f"No significant difference in {c.table.metric} was found among the {size}."]
+        lines.append(
+            f"Friedman's test does not reject ({friedman}). "
+            "That is a lack of evidence, not proof that the methods perform alike."
+        )
+        lines.append(f"{lead}, which may be chance. Pairwise results are shown for completeness only.")
+    if c.n_methods == 2:
+        pair = c.pairs[0]
+        lines.append(
+            "{} wins {}, ties {} and loses {}".format(pair.a, *pair.wins_ties_losses)
+            + f"; two-sided Wilcoxon {p_equals(pair.wilcoxon.p)}."
+        )
+    if c.against_control:
+        found = [
+            [r.method for r in c.against_control if r.bonferroni_dunn_p < c.alpha and (r.z > 0) == side]
+            for side in (True, False)
+        ]
+        better, worse = (joined(names) or "none" for names in found)
+        lines.append(
+            f"Against the control {c.settings.control}, by Bonferroni-Dunn: significantly better, {better}; "
+            f"significantly worse, {worse}."
+        )
+    if c.trade_offs:
+        lines.append(f"On the Pareto front of mean rank against mean time rank: {joined(c.trade_offs['ranks'].front)}.")
+    return lines
+
+
+def _against_the_rest(c: Comparison, name: str) -> str:
+    beats, loses, open_ = [], [], []
+    for pair, p in zip(c.pairs, c.adjusted(), strict=True):
+        if name in (pair.a, pair.b):
+            side = open_ if p >= c.alpha else beats if c.direction(pair)[0] == name else loses
+            side.append(pair.b if pair.a == name else pair.a)
+    phrases = {
+        "is significantly better than": beats,
+        "is significantly worse than": loses,
+        "is not shown to differ from": open_,
+    }
+    return (
+        f"By {c.settings.label()} at α = {c.alpha:g}, {name} "
+        + "; it ".join(f"{words} {joined(names)}" for words, names in phrases.items() if names)
+        + "."
+    )
+
+
+def friedman_can_reject(n_datasets: int, n_methods: int, alpha: float) -> bool:
+    return bool(chdtrc(n_methods - 1, n_datasets * (n_methods - 1)) < alpha)
+
+
+def wilcoxon_can_reject(n_datasets: int, n_tests: int, alpha: float) -> bool:
+    return n_tests * 2.0 ** (1 - n_datasets) < alpha
+
+
+def disagreements(c: Comparison) -> list[str]:
+    found = []
+    for pair, by_ranks, by_pairs in zip(
+        c.pairs, c.adjusted("nemenyi") < c.alpha, c.adjusted("wilcoxon", "holm") < c.alpha, strict=True
+    ):
+        if by_ranks != by_pairs:
+            found.append(f"{pair.a} vs {pair.b} (only {'Nemenyi' if by_ranks else 'Wilcoxon-Holm'} rejects)")
+        elif by_ranks and c.direction(pair, "wilcoxon")[0] != pair.a:
+            found.append(f"{pair.a} vs {pair.b} (they favour opposite methods)")
+    return found
+
+
+def cautions(c: Comparison) -> list[str]:
+    """What a reader must know before trusting the verdict."""
+    lines = [*c.table.warnings, *_missing(c)]
+    if c.times_withheld:
+        lines.append(f"Times are not compared: {c.times_withheld}.")
+    elif len(c.table.machines) > 1:
+        lines.append(
+            f"Times come from different machines ({listing(c.table.machines)}), so their comparison may mislead."
+        )
+    if c.has_tests:
+        lines += _too_few(c)
+        if differing := disagreements(c):
+            lines.append(
+                f"Nemenyi and Wilcoxon-Holm disagree on {counted(len(differing), 'pair')}: {listing(differing, 4)}. "
+                "Nemenyi's answer depends on which other methods are in the table; a Wilcoxon p-value does not."
+            )
+        if c.families:
+            sizes = joined([f"{count} '{name}'" for name, count in c.families.items()])
+            lines.append(
+                f"The tests take datasets to be independent, but the {sizes} datasets each share their bags. "
+                "The p-values are therefore too small."
+            )
+    facts = c.table.manifest.get("datasets", {})
+    if generated := [name for name in c.used.datasets if facts.get(name, {}).get("generated")]:
+        lines.append(
+            "Generated data, not real: "
+            f"{len(generated)} of {counted(c.n_datasets, 'dataset')} ({listing(generated, 4)})."
+        )
+    if (c.table.manifest.get("protocol") or {}).get("shuffle_labels"):
+        lines.append("The labels were shuffled, so every score should be at chance.")
+    if (flags := below_majority(c)) is not None and flags.any():
+        counts = [f"{name} on {count}" for name, count in zip(c.table.methods, flags.sum(axis=0), strict=True) if count]
+        lines.append(f"Accuracy does not beat always guessing the majority class on some datasets: {listing(counts)}.")
+    return lines
+
+
+def below_majority(c: Comparison) -> np.ndarray | None:
+    """For each cell of the whole table."""
+    accuracy, majority = c.table.measures.get("accuracy"), c.table.majority
+    return None if accuracy is None or majority is None else accuracy.values <= majority[:, None] + 1e-9
+
+
+def _missing(c: Comparison) -> list[str]:
+    if not c.missing:
+        return []
+    named = listing((" / ".join(cell) + " (failed)" * (cell in c.table.failures) for cell in c.missing), 12)
+    absent = [name for name in c.table.methods if name not in c.order]
+    policy = "each counts as the last rank, the largest loss in its pairs and the slowest time"
+    if c.settings.missing == "drop":
+        dropped = len(c.table.datasets) - c.n_datasets
+        left_out = [counted(dropped, "dataset")] * bool(dropped) + [f"{name} (no score at all)" for name in absent]
+        policy = f"ranks, tests and plots all leave out {joined(left_out)}"
+    return [f"Missing ({counted(len(c.missing), 'cell')}): {named}. Policy '{c.settings.missing}': {policy}."]
+
+
+def _too_few(c: Comparison) -> list[str]:
+    n, k, n_pairs = c.n_datasets, c.n_methods, len(c.pairs)
+    unable = []
+    if not friedman_can_reject(n, k, c.friedman_alpha):
+        unable.append("Friedman")
+    if c.nemenyi_cd >= k - 1:
+        unable.append("Nemenyi")
+    if not wilcoxon_can_reject(n, n_pairs, c.alpha):
+        needed = next(count for count in range(n, 1000) if wilcoxon_can_reject(count, n_pairs, c.alpha))
+        unable.append(f"Wilcoxon-Holm (it needs {needed} for {counted(n_pairs, 'pair')})")
+    lines = [f"Too few datasets: with {n}, {joined(unable)} cannot reject, whatever the scores."] * bool(unable)
+    if c.methods_differ and (n - 1) * math.lgamma(k + 1) <= -math.log(c.friedman_alpha):
+        lines.append(
+            "With so few datasets, Friedman's χ² approximation overstates the evidence: an exact test could not reject."
+        )
+    return lines

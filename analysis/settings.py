@@ -1,0 +1,77 @@
+"""The choices that a comparison leaves to its user."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from ..data.files import InputError, did_you_mean, listing
+from .corrections import CORRECTIONS
+from .ties import TOLERANCE
+
+TESTS = {
+    "wilcoxon": "Wilcoxon",
+    "nemenyi": "Nemenyi",
+    "conover": "Conover",
+    "sign": "Sign test",
+    "mean-ranks": "Mean-rank z-test",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    alpha: float | None = None
+    friedman_alpha: float | None = None
+    posthoc: str | None = None
+    correction: str = "holm"
+    zeros: str = "drop"
+    control: str | None = None
+    missing: str = "drop"
+    rope: float | None = None
+    seed: int = 0
+    tolerance: float = TOLERANCE
+    mix_times: bool = False
+
+    def __post_init__(self) -> None:
+        test, _, correction = (self.posthoc or "").lower().replace("_", "-").rpartition("-")
+        if correction in CORRECTIONS and test:  # as in "wilcoxon-holm"
+            object.__setattr__(self, "posthoc", test)
+            object.__setattr__(self, "correction", correction)
+        choices = {
+            "posthoc": [*TESTS],
+            "correction": CORRECTIONS,
+            "zeros": ["drop", "pratt", "split"],
+            "missing": ["drop", "worst", "error"],
+        }
+        for option, known in choices.items():
+            if (value := getattr(self, option)) is not None and value not in known:
+                raise InputError(
+                    f"--{option} is '{value}'.{did_you_mean(str(value), known)} Give one of: {listing(known)}."
+                )
+        for option in ("alpha", "friedman_alpha"):
+            if (value := getattr(self, option)) is not None and not 1e-9 <= value < 1:
+                raise InputError(
+                    f"--{option.replace('_', '-')} is {value}. Give a level between 0 and 1, such as 0.05."
+                )
+        if not (0 <= (self.rope or 0) < float("inf") and 0 <= self.tolerance < 1 and self.seed >= 0):
+            raise InputError("--rope, --tolerance and --seed must be 0 or more, and --tolerance under 1.")
+
+    def completed(self, manifest: dict[str, Any]) -> Self:
+        """A study's own level for Friedman and its own test apply unless the user chose."""
+        own_level = manifest.get("friedman_alpha") if self.alpha is None else None
+        return replace(
+            self, friedman_alpha=self.friedman_alpha or own_level, posthoc=self.posthoc or manifest.get("posthoc")
+        )
+
+    @property
+    def levels(self) -> tuple[float, float]:
+        """For the pairwise tests, and for Friedman's."""
+        return self.alpha or 0.05, self.friedman_alpha or self.alpha or 0.05
+
+    @property
+    def test(self) -> str:
+        return self.posthoc or "wilcoxon"
+
+    def label(self, test: str | None = None, correction: str | None = None) -> str:
+        test, correction = test or self.test, (correction or self.correction).title()
+        return (
+            TESTS[test] if test == "nemenyi" else f"{TESTS[test]}{' with ' if ' ' in TESTS[test] else '-'}{correction}"
+        )

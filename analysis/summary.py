@@ -1,0 +1,121 @@
+"""A comparison as JSON-ready data, and as text for a terminal."""
+
+from typing import Any
+
+from .claims import check_claims
+from .comparison import Comparison
+from .corrections import adjust
+from .findings import cautions, p_text, verdict
+
+_TEST_KEYS = (
+    "friedman_chi2",
+    "friedman_p",
+    "friedman_chi2_uncorrected",
+    "iman_davenport_f",
+    "iman_davenport_p",
+    "kendall_w",
+)
+
+
+def as_dict(c: Comparison, bayes: bool, intervals: bool) -> dict[str, Any]:
+    out: dict[str, Any] = {
+        "metric": c.table.metric,
+        "lower_is_better": c.table.lower_is_better,
+        "alpha": c.alpha,
+        "friedman_alpha": c.friedman_alpha,
+        "posthoc": c.settings.test,
+        "correction": c.settings.correction,
+        "zeros": c.settings.zeros,
+        "n_datasets": c.n_datasets,
+        "order": c.order,
+        "mean_ranks": c.mean_ranks,
+        "mean_scores": c.mean_scores,
+        "missing": list(map(list, c.missing)),
+        "missing_policy": c.settings.missing,
+        "methods_differ": c.methods_differ,
+    }
+    out |= dict(zip(_TEST_KEYS, c.friedman if c.has_tests else [None] * len(_TEST_KEYS), strict=True))
+    out["nemenyi_cd"] = c.nemenyi_cd if c.has_tests else None
+    by_wilcoxon, by_nemenyi, chosen = (
+        c.bars(*how) if c.has_tests else ([], []) for how in (("wilcoxon", "holm"), ("nemenyi",), ())
+    )
+    out |= {"nemenyi_bars": by_nemenyi[0], "wilcoxon_holm_bars": by_wilcoxon[0], "posthoc_bars": chosen[0]}
+    out |= {"not_different_but_under_no_bar": by_wilcoxon[1], "pairs": _pairs(c, bayes) if c.has_tests else []}
+    if c.against_control and c.has_tests:
+        against = [row._asdict() for row in c.against_control]
+        out["control"] = {"method": c.settings.control, "bonferroni_dunn_cd": c.bonferroni_dunn_cd, "against": against}
+    if c.trade_offs:
+        ranks, units = c.trade_offs["ranks"], c.trade_offs["units"]
+        out |= {
+            "pareto_front": ranks.front,
+            "mean_time_ranks": ranks.time,
+            "mean_seconds": units.time,
+            "pareto_front_in_units": units.front,
+        }
+    if c.families:
+        out |= {"families": c.families, "mean_ranks_families_once": c.families_once().mean_ranks}
+    out |= {"rope": c.rope} if bayes else {}
+    out |= {"rank_intervals": c.rank_intervals} if intervals else {}
+    out |= {"claims": [claim._asdict() for claim in claims]} if (claims := check_claims(c)) else {}
+    return out | {"verdict": verdict(c), "cautions": cautions(c), "how_read": c.table.notes}
+
+
+def _pairs(c: Comparison, bayes: bool) -> list[dict[str, Any]]:
+    columns = {f"{how}_p": c.adjusted("wilcoxon", how) for how in ("holm", "hochberg", "shaffer")}
+    columns |= {"nemenyi_p": c.p_values("nemenyi"), "sign_p": c.p_values("sign"), "conover_p": c.p_values("conover")}
+    columns |= {
+        "conover_holm_p": None if columns["conover_p"] is None else adjust(columns["conover_p"], "holm"),
+        "posthoc_p": c.adjusted(),
+    }
+    rows = []
+    for index, pair in enumerate(c.pairs):
+        test = pair.wilcoxon
+        row: dict[str, Any] = {
+            "a": pair.a,
+            "b": pair.b,
+            "wins_ties_losses": list(pair.wins_ties_losses),
+            "wilcoxon_p": test.p,
+        }
+        row |= {"wilcoxon_statistic": test.statistic, "wilcoxon_exact": test.exact, "rank_biserial": test.rank_biserial}
+        row |= {"median_difference": pair.median_difference}
+        row |= {key: None if values is None else float(values[index]) for key, values in columns.items()}
+        if bayes:
+            row["bayesian"] = dict(zip(("a_better", "equivalent", "b_better"), c.bayesian(pair.a, pair.b), strict=True))
+        rows.append(row)
+    return rows
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
+    ]
+
+
+def as_text(c: Comparison, bayes: bool = False, intervals: bool = False) -> str:
+    ranks = [["method", "mean rank", f"mean {c.table.metric}"]]
+    for name in c.order:
+        interval = " [{:.2f}, {:.2f}]".format(*c.rank_intervals[name]) if intervals else ""
+        ranks.append([name, f"{c.mean_ranks[name]:.3f}{interval}", f"{c.mean_scores[name]:.4g}"])
+    blocks = [verdict(c), aligned(ranks)]
+    if c.has_tests:
+        tests = list(dict.fromkeys([c.settings.test, "wilcoxon", "nemenyi"]))
+        pairs = [
+            [
+                "a",
+                "b",
+                "wins/ties/losses",
+                *(f"{c.settings.label(test)} p" for test in tests),
+                *["P(a) / P(rope) / P(b)"] * bayes,
+            ]
+        ]
+        for pair, *p_values in zip(c.pairs, *map(c.adjusted, tests), strict=True):
+            marked = [p_text(p) + " *" * bool(p < c.alpha) for p in p_values]
+            posterior = [" / ".join(f"{p:.3f}" for p in c.bayesian(pair.a, pair.b))] if bayes else []
+            pairs.append([pair.a, pair.b, "/".join(map(str, pair.wins_ties_losses)), *marked, *posterior])
+        blocks.append(
+            [*aligned(pairs), f"  * under α = {c.alpha:g}. Nemenyi's critical difference is {c.nemenyi_cd:.3f}."]
+        )
+    blocks.append([f"Claim: {claim.statement}: {claim.verdict}." for claim in check_claims(c)])
+    blocks += [[f"Caution: {line}" for line in cautions(c)], [f"Read: {line}" for line in c.table.notes]]
+    return "\n\n".join("\n".join(block) for block in blocks if block)

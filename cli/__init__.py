@@ -1,0 +1,49 @@
+"""The `bagbench` command. Heavy libraries are imported inside each command, so that --help answers at once."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from bagbench import __version__
+
+from . import baseline, compare, datasets, gate, init, report, run
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (run.run, compare.compare, report.report, gate.gate, baseline.baseline, init.init):
+    app.command()(command)
+app.add_typer(datasets.app, name="datasets")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"bagbench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _bagbench(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Benchmark bag kernels, compare methods over datasets, and gate CI on accuracy.
+
+    Exit status: 0 done, 1 the gate or some cells of a run failed, 2 bad input.
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
+    try:
+        app(prog_name="bagbench")
+    except MemoryError:
+        print("Error: out of memory. Use smaller input, or a machine with more memory.", file=sys.stderr)
+        sys.exit(2)
+    except ValueError as error:
+        from ..data.files import InputError
+
+        if not isinstance(error, InputError):
+            raise
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

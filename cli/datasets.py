@@ -1,0 +1,75 @@
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from .options import Encoding, Sheet
+
+app = Typer(no_args_is_help=True, help="List, download and inspect datasets.", rich_markup_mode=None)
+
+
+@app.command("list")
+def list_datasets() -> None:
+    """Show the catalog."""
+    from ..data.catalog import catalog
+
+    print(f"{'dataset':<37}{'domain':<11}{'bags':>5}{'positive':>10}{'instances':>11}{'features':>10}")
+    for e in catalog().values():
+        note = "  bundled" * (not e.files) + "  not in the paper's study" * (not e.in_paper_study)
+        print(f"{e.name:<37}{e.domain:<11}{e.bags:>5}{e.positive_bags:>10}{e.instances:>11}{e.features:>10}{note}")
+
+
+@app.command()
+def fetch(names: Annotated[list[str] | None, Argument(help="Default: the whole catalog.")] = None) -> None:
+    """Download and check the datasets' source files."""
+    from ..data.catalog import catalog, find_entry
+    from ..data.download import cache_folder, fetch_all
+    from ..data.files import InputError, did_you_mean
+
+    files = []
+    for name in [part for given in names or catalog() for part in given.split(",")]:
+        if not (entry := find_entry(name)):
+            raise InputError(
+                f"'{name}' is not in the catalog.{did_you_mean(name, catalog())} See `bagbench datasets list`."
+            )
+        files += entry.files
+    fetch_all(files)
+    print(f"{len(set(files))} source files are checked and cached in {cache_folder()}")
+
+
+@app.command()
+def info(
+    source: Annotated[str, Argument(metavar="NAME_OR_FILE")],
+    bag_column: Annotated[str | None, Option(help="The column that names bags.")] = None,
+    label_column: Annotated[str | None, Option(help="The column of labels.")] = None,
+    ignore: Annotated[list[str] | None, Option(help="A column that is not a feature. Repeatable.")] = None,
+    positive: Annotated[str | None, Option(help="The positive label.")] = None,
+    regression: Annotated[bool, Option("--regression", help="Labels are quantities.")] = False,
+    tabular: Annotated[bool, Option("--tabular", help="Each row is a case of its own.")] = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+) -> None:
+    """Show a dataset's counts, and how its file was read."""
+    from ..data import load
+    from ..data.files import listing
+
+    options = {"bag_column": bag_column, "label_column": label_column, "ignore": ignore or (), "positive": positive}
+    data = load(source, **options, regression=regression, tabular=tabular, sheet=sheet, encoding=encoding)
+    sizes = [len(bag) for bag in data.bags]
+    labels = listing((f"{label} ({count} bags)" for label, count in sorted(Counter(data.labels.tolist()).items())), 30)
+    facts = {
+        "dataset": data.name if not Path(source).exists() else source,
+        "task": data.task + ", tabular" * data.tabular,
+        "bags": len(sizes),
+        "instances": f"{sum(sizes)} ({min(sizes)} to {max(sizes)} in a bag)",
+        "features": data.n_features,
+        "labels": f"{data.labels.min():g} to {data.labels.max():g}" if data.regression else labels,
+        "positive": data.positive,
+        "domain": data.credit and data.domain,
+        "credit": data.credit,
+        "terms": data.terms,
+    }
+    for name, value in [*facts.items(), *(("read", note) for note in data.notes)]:
+        if value not in (None, ""):
+            print(f"{name + ':':<11}{value}")

@@ -1,0 +1,109 @@
+"""Options that several commands share. Each group is declared as the signature of an empty function."""
+
+import inspect
+import json
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, BadParameter, Option
+
+Sources = Annotated[
+    list[str], Argument(help="Run folders or table files; 'paper' is the shipped reference run.", metavar="RESULTS...")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Sheet = Annotated[str | None, Option(help="The Excel sheet to read.", metavar="NAME")]
+Encoding = Annotated[str | None, Option(help="The text encoding, if it is guessed wrongly.", metavar="NAME")]
+
+
+def _text(meaning: str, metavar: str = "COLUMN", *names: str) -> Any:
+    return Option(*names, help=meaning, metavar=metavar)
+
+
+def reading(
+    metric: Annotated[str | None, _text("The column of scores; for a wide table, their name.")] = None,
+    lower_is_better: Annotated[
+        bool | None, Option("--lower-is-better/--higher-is-better", help="Default: from the metric's name.")
+    ] = None,
+    time: Annotated[str | None, _text("The column of times, or 'none'.")] = None,
+    dataset_column: Annotated[str | None, _text("The column that names datasets.")] = None,
+    method_column: Annotated[str | None, _text("The column that names methods.")] = None,
+    repeat_columns: Annotated[
+        list[str] | None, _text("Average over this column, such as a fold. Repeatable.", "COLUMN", "--repeat-column")
+    ] = None,
+    family_column: Annotated[str | None, _text("Datasets with one value here are not independent.")] = None,
+    layout: Annotated[str, _text("Transposed means methods in rows.", "auto|wide|long|transposed")] = "auto",
+    duplicates: Annotated[str, _text("What to do with conflicting rows.", "error|mean|first|last")] = "error",
+    where: Annotated[list[str] | None, _text("Use only the rows with this value. Repeatable.", "COLUMN=VALUE")] = None,
+    exclude: Annotated[list[str] | None, _text("Leave out a dataset, method or column. Repeatable.", "NAME")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    decimal: Annotated[str | None, _text("The decimal mark, where it is ambiguous.", ".|,")] = None,
+) -> None: ...
+
+
+def testing(
+    alpha: Annotated[float | None, Option(help="The significance level. Default: 0.05.")] = None,
+    friedman_alpha: Annotated[float | None, Option(help="Another level for Friedman's test.")] = None,
+    posthoc: Annotated[
+        str | None,
+        _text(
+            "The test behind the verdict. Default: wilcoxon, or the study's.",
+            "wilcoxon|nemenyi|conover|sign|mean-ranks",
+        ),
+    ] = None,
+    correction: Annotated[str, _text("For testing many pairs.", "holm|hochberg|shaffer|bonferroni")] = "holm",
+    zeros: Annotated[str, _text("Zero differences in Wilcoxon's test.", "drop|pratt|split")] = "drop",
+    control: Annotated[str | None, _text("Also test all methods against this one.", "METHOD")] = None,
+    missing: Annotated[
+        str, _text("Drop a missing cell's dataset, rank the cell last, or stop.", "drop|worst|error")
+    ] = "drop",
+    rope: Annotated[
+        float | None, Option(help="The largest difference that does not matter. Default: one point.")
+    ] = None,
+    seed: Annotated[int, Option(help="For the bootstrap and the Bayesian test.")] = 0,
+    tolerance: Annotated[float, Option(help="Scores this close, relatively, are tied.")] = 1e-9,
+    mix_times: Annotated[bool, Option("--mix-times", help="Compare times from different machines.")] = False,
+) -> None: ...
+
+
+def with_options(*groups: Callable[..., None]) -> Callable[[Any], Any]:
+    """Show the groups' options on a command, which takes them as `**options`."""
+
+    def extend(command: Any) -> Any:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+        parameters = own + [p for group in groups for p in inspect.signature(group).parameters.values()]
+        command.__signature__ = inspect.Signature(parameters)
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return command
+
+    return extend
+
+
+def for_library(options: dict[str, Any]) -> dict[str, Any]:
+    if any("=" not in condition for condition in options["where"] or ()):
+        raise BadParameter("write it as COLUMN=VALUE", param_hint="--where")
+    where = dict(condition.split("=", 1) for condition in options["where"] or ())
+    return {name: value for name, value in options.items() if value is not None} | {"where": where}
+
+
+def located(source: str) -> Path:
+    path = Path(source)
+    if source == "paper" and not (
+        path.is_file() or (path / "results.csv").exists() or (path / "store.sqlite").exists()
+    ):
+        package: Any = find_spec("bagbench.benchmark")  # found and not imported, which would load numba
+        return Path(package.origin).parent / "reference"
+    return path
+
+
+def refuse_overwriting(output: Path | None, sources: list[Path]) -> None:
+    own = ("results.csv", "predictions.csv", "folds.csv", "manifest.json", "store.sqlite")
+    inputs = {path.resolve() for source in sources for path in [source, *(source / name for name in own)]}
+    if output and output.resolve() in inputs:
+        raise BadParameter(f"{output} is an input, and would be lost. Choose another name.")
+
+
+def print_json(content: Any) -> None:
+    print(json.dumps(content, indent=1, allow_nan=False))

@@ -1,0 +1,44 @@
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+from .options import Sources, for_library, located, reading, refuse_overwriting, testing, with_options
+
+
+@with_options(reading, testing)
+def report(
+    results: Sources,
+    out: Annotated[Path, Option(help="The page to write.", metavar="FILE.html", dir_okay=False)],
+    export: Annotated[
+        Path | None, Option(help="Also write each figure and table to this folder.", metavar="DIR", file_okay=False)
+    ] = None,
+    group: Annotated[
+        list[str] | None, Option(help="Break the ranks down by this column. Repeatable.", metavar="COLUMN")
+    ] = None,
+    title: Annotated[str | None, Option(help="The page's title.")] = None,
+    **options: Any,
+) -> None:
+    """Write a comparison as one offline HTML page."""
+    from ..analysis import compare, findings
+    from ..reports import Report
+
+    sources = list(map(located, results))
+    refuse_overwriting(out, sources)
+    comparison = compare(*sources, **for_library(options))
+    page = Report(comparison, title, group or ())
+    for source in sources:
+        if export and source.resolve().parent == export.resolve() and source.suffix in (".csv", ".md"):
+            raise BadParameter(
+                f"{export} holds the input, which an export could replace. Choose a folder of its own.",
+                param_hint="--export",
+            )
+    page.save(out)
+    for line in comparison.table.notes:
+        print(f"Read: {line}", file=sys.stderr)
+    for line in findings.cautions(comparison) + (page.export(export) if export else []):
+        print(f"Warning: {line}", file=sys.stderr)
+    print(
+        findings.verdict(comparison)[0], f"Report: {out}", *[f"Figures and tables: {export}"] * bool(export), sep="\n"
+    )

@@ -1,0 +1,57 @@
+"""The gate's false alarms and power, by seeded simulation; or, given run folders, on every ordered pair of them."""
+
+import sys
+from itertools import permutations
+
+import numpy as np
+from bagbench.analysis import gate
+from bagbench.analysis.reading import Measure, Results
+from bagbench.analysis.regression.check import check
+
+FAMILIES = ["scenes"] * 20 + ["birdsong"] * 13 + [""] * 39
+N_METHODS = 6
+
+
+def simulated_run(rng: np.random.Generator, truth: np.ndarray, spread: float, correlation: float) -> Results:
+    """Two runs' cells differ with deviation `spread`; beside that, one search in a hundred loses 5 to 12 points."""
+    units = np.unique([family or str(index) for index, family in enumerate(FAMILIES)], return_inverse=True)[1]
+    shape = units.max() + 1, N_METHODS
+    noise = np.sqrt(correlation) * rng.normal(size=shape)[units] + np.sqrt(1 - correlation) * rng.normal(
+        size=truth.shape
+    )
+    bad_draws = (rng.random(shape) < 0.01) * rng.uniform(0.05, 0.12, shape)
+    scores = np.clip(truth + noise * spread / np.sqrt(2) - bad_draws[units], 0, 1)
+    datasets, methods = [f"d{i}" for i in range(len(truth))], [f"m{j}" for j in range(N_METHODS)]
+    return Results(
+        datasets, methods, "accuracy", False, {"accuracy": Measure(scores, scores * np.nan)}, families=FAMILIES
+    )
+
+
+def failure_rate(drop: float, spread: float, correlation: float, trials: int) -> float:
+    """With no drop, how often the gate fails at all; with one, how often it names the method that dropped."""
+    rng, failures = np.random.default_rng(0), 0
+    for _ in range(trials):
+        truth = rng.uniform(0.6, 0.92, (len(FAMILIES), N_METHODS))
+        worse = truth - drop * (np.arange(N_METHODS) == 0)
+        found = check(*(simulated_run(rng, side, spread, correlation) for side in (truth, worse))).regressions
+        failures += any(regression.method == "m0" or not drop for regression in found)
+    return failures / trials
+
+
+def main() -> None:
+    if folders := sys.argv[1:]:
+        results = {pair: gate(*pair) for pair in permutations(folders, 2)}
+        for pair, result in results.items():
+            for regression in result.regressions:
+                print(*pair, regression)
+        print(f"{sum(not result.passed for result in results.values())} of {len(results)} ordered pairs fail")
+        return
+    print("deviation  correlation  false alarms  2-point drop caught  (2,000 trials each)")
+    for spread in (0.02, 0.03, 0.04):
+        for correlation in (0.3, 0.9):
+            alarms, caught = (failure_rate(drop, spread, correlation, 2000) for drop in (0, 0.02))
+            print(f"{spread:9.2f}  {correlation:11.1f}  {alarms:12.1%}  {caught:19.1%}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parents[1]
+CASES = Path(__file__).parent / "cases"
+BAGBENCH = [sys.executable, "-P", "-m", "bagbench"]
+
+for library in ("OMP", "OPENBLAS", "MKL"):
+    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("quick")
+
+SMALL_STUDY = """
+datasets = [
+    { name = "one", generator = "gmi_gen", params = { n_bags = 40, bag_size = 5 } },
+    { name = "two", generator = "gmi_gen", params = { n_bags = 40, bag_size = 5, attractive = 2, seed = 1 } },
+]
+[protocol]
+outer_folds = 4
+inner_folds = 3
+"""
+NSK_METHOD = """
+[methods.NSK]
+kernel = "NSK"
+draws = 6
+search.gamma = { log_uniform = [1e-3, 1e1] }
+search.C = { log_uniform = [1e-1, 1e3] }
+"""
+EMD_METHOD = NSK_METHOD.replace("NSK", "EMD")
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("BAGBENCH_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.delenv("BAGBENCH_MIRROR", raising=False)
+
+
+@pytest.fixture
+def shared(monkeypatch):
+    folder = ROOT.parent / "shared"
+    if not (folder / "datasets").is_dir():
+        pytest.skip("needs third-party files in ../shared, which may not be passed on")
+    monkeypatch.setenv("BAGBENCH_MIRROR", str(folder / "datasets" / "files"))
+    return folder
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs a command in this process: (status, standard output, standard error)."""
+    from bagbench.cli import main
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["bagbench", *map(str, arguments)])
+        monkeypatch.setattr("signal.signal", lambda *_: None)
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return (stop.value.code or 0, *capsys.readouterr())
+
+    return call
+
+
+def in_subprocess(*arguments, **options):
+    return subprocess.run([*BAGBENCH, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+
+
+def write(path, text):
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def run_study(folder, text, jobs=1, out="run", **options):
+    from bagbench.benchmark.harness import Run
+    from bagbench.benchmark.study import load_study
+
+    run = Run(load_study(str(write(folder / "study.toml", text)), **options), folder / out)
+    with run.locked():
+        run.execute(jobs)
+    return run
+
+
+def results_of(folder):
+    return pd.read_csv(folder / "results.csv").set_index(["dataset", "method"])
+
+
+def predictions_of(folder):
+    return pd.read_csv(folder / "predictions.csv", float_precision="round_trip").sort_values(
+        ["dataset", "method", "seed", "fold", "bag"], ignore_index=True
+    )
+
+
+def random_bags(seed, n=6, width=3, largest=5):
+    rng = np.random.default_rng(seed)
+    return [rng.normal(size=(rng.integers(1, largest + 1), width)) for _ in range(n)]
+
+
+def score_table(n=12, k=4, seed=0, step=0.02, names=None):
+    scores = np.random.default_rng(seed).normal(0.85 - step * np.arange(k), 0.02, (n, k)).round(3)
+    return pd.DataFrame(
+        scores, pd.Index([f"d{i:02}" for i in range(n)], name="dataset"), names or [f"M{j}" for j in range(k)]
+    )
+
+
+def long_form(wide, name="accuracy"):
+    return wide.reset_index().melt("dataset", var_name="method", value_name=name)
+
+
+def expected_cases():
+    return {case["name"]: case for case in json.loads((CASES / "expected.json").read_text(encoding="utf-8"))}

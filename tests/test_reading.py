@@ -1,0 +1,145 @@
+import numpy as np
+import pandas as pd
+import pytest
+from bagbench.analysis import InputError, compare
+from conftest import long_form, score_table, write
+
+WIDE = score_table(6, 3)
+LONG = long_form(WIDE)
+CSV = WIDE.to_csv()
+
+
+def assert_clean(c, scale=1):
+    assert c.table.methods == list(WIDE.columns) and len(c.table.datasets) == len(WIDE)
+    np.testing.assert_allclose(c.table.scores, WIDE * scale)
+
+
+TEXTS = {
+    "semicolons and decimal commas": WIDE.to_csv(sep=";", decimal=","),
+    "quoted decimal commas": WIDE.to_csv(decimal=","),
+    "tabs": WIDE.to_csv(sep="\t"),
+    "aligned with spaces": WIDE.reset_index().to_string(index=False),
+    "title, blank rows and footnote": "Table 3: results\n\n" + CSV.replace("\n", "\n,,,\n") + "Source: our runs\n",
+    "saved index": WIDE.reset_index().to_csv(),
+    "saved index twice": LONG.reset_index(names="Unnamed: 0").to_csv(),
+    "blank corner": WIDE.rename_axis(None).to_csv(),
+    "numbered datasets": WIDE.reset_index(drop=True).rename_axis("dataset_no").to_csv(),
+    "percent signs": WIDE.map(lambda v: f"{100 * v:.1f} %").to_csv(),
+    "spreads": WIDE.map(lambda v: f"{v} ± 0.02").to_csv(),
+    "dressed spreads": WIDE.map(lambda v: f"**{v}** (0.02)").to_csv(),
+    "ranks in brackets": WIDE.map(lambda v: f"{v} (2.5)").to_csv(),
+    "closing rows": CSV + "Average,0.8,0.8,0.8\nAvg. rank,1,2,3\nW/T/L,1/2/3,1/2/3,-\n",
+    "summary column": WIDE.assign(Average=WIDE.mean(axis=1).round(3)).to_csv(),
+    "descriptor columns": WIDE.assign(**{"# instances": 100, "domain": "text"}).to_csv(),
+    "transposed": WIDE.T.rename_axis("Method").to_csv(),
+    "transposed with an average": WIDE.T.assign(Average=0.5).rename_axis("Model").to_csv(),
+    "markdown": "| dataset | M0 | M1 | M2 |\n|---|---|---|---|\n"
+    + "".join(f"| {' | '.join(line.split(','))} |\n" for line in CSV.split()[1:]),
+    "long, other names": LONG.set_axis(["Data Set", "ALGORITHM", "Test Accuracy"], axis=1).to_csv(index=False),
+    "long, unusual method column": LONG.rename(columns={"method": "contender"}).to_csv(index=False),
+    "long, train and test": LONG.assign(train_accuracy=1.0)
+    .rename(columns={"accuracy": "test_accuracy"})
+    .to_csv(index=False),
+    "long, mixed case": LONG.to_csv(index=False).replace("d01,M0", "D01,m0"),
+    "long, merged cells": LONG.sort_values("dataset")
+    .assign(dataset=lambda t: t.dataset.mask(t.dataset.duplicated(), ""))
+    .to_csv(index=False),
+    "long, stacked metrics": LONG.assign(f1=0.1).melt(["dataset", "method"], var_name="metric").to_csv(index=False),
+    "repeated rows": CSV + CSV,
+    "mean and std columns": pd.concat([WIDE.add_suffix("_mean"), (WIDE * 0).add_suffix("_std")], axis=1).to_csv(),
+    "score and time columns": pd.concat([WIDE.add_suffix(" acc"), (WIDE * 9).add_suffix(" time")], axis=1).to_csv(),
+}
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_tables_as_people_type_them(tmp_path, name):
+    assert_clean(compare(write(tmp_path / "table.csv", TEXTS[name])))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(tmp_path, encoding):
+    (tmp_path / "t.csv").write_bytes(TEXTS["spreads"].replace("M0", "Größe").encode(encoding))
+    assert "Größe" in compare(tmp_path / "t.csv").order
+
+
+def test_other_formats_and_frames(tmp_path):
+    WIDE.to_excel(tmp_path / "a.xlsx", startrow=2, startcol=1)
+    LONG.to_parquet(tmp_path / "a.parquet")
+    LONG.to_json(tmp_path / "a.json", orient="records")
+    WIDE.to_json(tmp_path / "b.json")
+    for source in [*tmp_path.iterdir(), WIDE, LONG, WIDE.reset_index(drop=True), LONG.set_index(["dataset", "method"])]:
+        assert_clean(compare(source))
+
+
+def test_several_files_merge(tmp_path):
+    assert_clean(compare(WIDE[["M0"]], LONG[LONG.method != "M0"]))
+    for name in WIDE:
+        WIDE[name].rename("accuracy").to_csv(tmp_path / f"{name}.csv")
+    assert_clean(compare(sorted(tmp_path.iterdir())))
+
+
+def test_folds_are_averaged_with_their_spread():
+    c = compare(
+        pd.concat(
+            [LONG.assign(Fold=fold, accuracy=LONG.accuracy + shift) for fold, shift in enumerate([-0.01, 0, 0.01])]
+        )
+    )
+    assert_clean(c)
+    np.testing.assert_allclose(c.table.measures["accuracy"].spreads, 0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "lower"),
+    {
+        "Error rate": True,
+        "test_RMSE": True,
+        "logLoss": True,
+        "F1": False,
+        "neg_mean_squared_error": False,
+        "false_positive_rate": True,
+        "runtime": True,
+        "mean reciprocal rank": False,
+    }.items(),
+)
+def test_direction_is_inferred(name, lower):
+    assert compare(long_form(WIDE, name)).table.lower_is_better is lower
+    assert compare(WIDE, metric=name).table.lower_is_better is lower
+
+
+def test_a_guessed_direction_is_said_to_be_one(tmp_path):
+    assert "higher is assumed" in repr(compare(WIDE))
+    assert "lower is better, judging by the file's name" in repr(compare(write(tmp_path / "test_errors.csv", CSV)))
+
+
+def test_a_method_may_be_called_mean_or_kernel():
+    assert set(compare(WIDE.set_axis(["Mean", "Kernel", "kNN"], axis=1)).order) == {"Mean", "Kernel", "kNN"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "cure"),
+    [
+        (CSV + "d00,0.1,0.2,0.3\n", "line 2 and 0.1 at .*line 8.*--duplicates", {"duplicates": "first"}),
+        (CSV.replace(str(WIDE.iloc[1, 1]), "0.8x"), "line 3, column 'M1': '0.8x'", None),
+        (LONG.rename(columns={"accuracy": "p"}).assign(q=1).to_csv(index=False), "--metric", {"metric": "P"}),
+        (
+            LONG.set_axis(["a", "b", "c"], axis=1).to_csv(index=False),
+            "--dataset-column",
+            {"dataset_column": "a", "method_column": "b"},
+        ),
+        (
+            pd.concat([LONG.assign(split="test"), LONG.assign(split="train", accuracy=1)]).to_csv(index=False),
+            "--where split=test",
+            {"where": {"split": "test"}},
+        ),
+        (CSV.replace("M1", "M0"), "2 columns are called 'M0'", None),
+        (CSV.split("\n", 1)[1], "Add a header", None),
+        ("method,accuracy,f1\nA,0.5,0.4\nB,0.6,0.5\n", "look like metrics", None),
+        ("dataset;A;B\nx;1,234;2,345\ny;3,456;1,111\n", "--decimal", None),
+        (score_table(3, 201, step=0).to_csv(), "The limit is", None),
+    ],
+)
+def test_ambiguity_names_the_cause_and_the_cure(tmp_path, text, message, cure):
+    with pytest.raises(InputError, match=message):
+        compare(write(tmp_path / "t.csv", text))
+    if cure:
+        assert_clean(compare(tmp_path / "t.csv", **cure))
