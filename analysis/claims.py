@@ -27,12 +27,21 @@ def check_claims(c: Comparison) -> list[ClaimResult]:
     return results
 
 
+def tally(claims: list[ClaimResult]) -> str:
+    parts = []
+    for verdict, plural in {HOLDS: "hold", FAILS: "do not hold", UNTESTABLE: "cannot be tested here"}.items():
+        if numbers := [str(index + 1) for index, claim in enumerate(claims) if claim.verdict == verdict]:
+            words = verdict if len(numbers) == 1 and verdict != UNTESTABLE else plural
+            parts.append(f"{len(numbers)} {words} (no. {', '.join(numbers)})")
+    return f"Of the study's claims, {joined(parts)}."
+
+
 def _check(c: Comparison, among: list[str], check: dict[str, Any]) -> Finding:
     test, named, domain = check["test"], check["methods"], check["domain"]
     needed = named if test == "wilcoxon" else list(dict.fromkeys(among + named))  # mean ranks depend on them all
     if absent := [name for name in needed if name not in c.order]:
         return None, f"Needs results of {joined(absent)}."
-    domains = c.used.groups.get("domain", [""] * c.n_datasets)
+    domains = c.used.groups.get("domain") or [""] * c.n_datasets
     datasets = [name for name, own in zip(c.used.datasets, domains, strict=True) if domain in (None, own)]
     if len(datasets) < 2 or len(needed) < 2:
         return None, f"Needs two methods and two datasets{f' of the domain {domain}' * bool(domain)}."

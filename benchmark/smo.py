@@ -115,7 +115,7 @@ def solve(gram: np.ndarray, signs: np.ndarray, train: np.ndarray, C: float, max_
     while True:
         top, bottom, n_free, free_sum = -1e300, 1e300, 0, 0.0
         for t in range(n):
-            value = signs[train[t]] - outputs[train[t]]
+            value = float(signs[train[t]] - outputs[train[t]])
             can_rise, can_fall = weight[t] < lower[t] + C, weight[t] > lower[t]
             top = max(top, value if can_rise else -1e300)
             bottom = min(bottom, value if can_fall else 1e300)

@@ -12,7 +12,7 @@ import numpy as np
 from markupsafe import Markup
 
 from ..analysis import Comparison, InputError, findings
-from ..analysis.claims import HOLDS, check_claims
+from ..analysis.claims import check_claims, tally
 from ..analysis.predictions import GRID, Curves, mean_curves
 from ..data.files import listing, write_file
 from . import drawing, markup, prose, tables
@@ -66,15 +66,7 @@ class Report:
         c = self._c
         lines = findings.verdict(c)
         if claims := check_claims(c):
-            tally = [
-                (verdict, [str(i + 1) for i, claim in enumerate(claims) if claim.verdict == verdict])
-                for verdict in dict.fromkeys([HOLDS, *(x.verdict for x in claims)])
-            ]
-            lines.append(
-                f"Of the study's {findings.counted(len(claims), 'claim')}: "
-                + "; ".join(f"{verdict}, no. {', '.join(numbers)}" for verdict, numbers in tally if numbers)
-                + "."
-            )
+            lines.append(tally(claims))
         with drawing.style(self._fonts):
             return render(
                 "report.html", title=self._title, size=self._size, verdict=lines, cautions=findings.cautions(c),
@@ -179,9 +171,10 @@ class Report:
             return self._diagram(c, name, title, "nemenyi")
         label = c.settings.label(test)
         caption = (
-            f"A bar joins methods that {label} does not show to differ at α = {c.alpha:g}."
+            f"A bar joins methods that {label} does not show to differ at α\u00a0=\u00a0{c.alpha:g}."
             if bars
-            else f"By {label} at α = {c.alpha:g}, {'no group can be joined' if unjoined else 'all pairs differ'}."
+            else f"By {label} at α\u00a0=\u00a0{c.alpha:g}, "
+            f"{'no group can be joined' if unjoined else 'all pairs differ'}."
         )
         if unjoined:
             caption += (
@@ -189,7 +182,8 @@ class Report:
             )
         if not c.methods_differ:
             caption += (
-                f" Friedman's test does not reject at α = {c.friedman_alpha:g} ({findings.p_equals(c.friedman.p)})."
+                f" Friedman's test does not reject at α\u00a0=\u00a0{c.friedman_alpha:g} "
+                f"({findings.p_equals(c.friedman.p)})."
             )
         return Figure(
             self._file_name(name),
@@ -210,7 +204,7 @@ class Report:
         c = self._c
         if not c.settings.control:
             return []
-        caption = f"Methods outside the shaded band differ from {c.settings.control} at α = {c.alpha:g}."
+        caption = f"Methods outside the shaded band differ from {c.settings.control} at α\u00a0=\u00a0{c.alpha:g}."
         return [
             Figure(
                 "cd-control",
@@ -225,7 +219,7 @@ class Report:
         c, figures = self._c, []
         labels = {
             "ranks": ("mean time rank (1 is fastest)", "mean rank (1 is best)"),
-            "units": ("mean seconds", f"mean {c.table.metric}"),
+            "units": ("mean seconds (log scale)", f"mean {c.table.metric}"),
         }
         for kind, trade_off in c.trade_offs.items():
             drawn = draw_pareto(trade_off, *labels[kind], kind == "ranks" or c.table.lower_is_better, kind == "units")
@@ -243,7 +237,7 @@ class Report:
             return []
         once = c.families_once()
         table = tables.ranks_of_parts(
-            c, "ranks-families-once", "counting", {"every dataset": c, "each family once": once}
+            c, "ranks-families-once", "counted", {"every dataset": c, "each family once": once}
         )
         diagram = once.has_tests and self._diagram(
             once, "cd-families-once", f"{once.n_datasets} independent units", c.settings.test

@@ -206,7 +206,7 @@ def ranks_of_parts(c: Comparison, name: str, heading: str, parts: dict[str, Comp
         test = _p_cell(part.friedman.p, 0) if part.has_tests else number(None)
         rows.append([Cell(label), number(part.n_datasets, "d"), *ranks, test])
     return Table(
-        name, f"Mean ranks by {heading}; the best is in bold.", [heading, "datasets", *c.order, "Friedman p"], rows
+        name, "Mean ranks, with the best of each row in bold.", [heading, "datasets", *c.order, "Friedman p"], rows
     )
 
 

@@ -91,7 +91,7 @@ def results_of(folder):
 
 
 def predictions_of(folder):
-    return pd.read_csv(folder / "predictions.csv", float_precision="round_trip").sort_values(
+    return pd.read_csv(folder / "predictions.csv").sort_values(
         ["dataset", "method", "seed", "fold", "bag"], ignore_index=True
     )
 

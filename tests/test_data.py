@@ -80,7 +80,7 @@ def test_positive_label_and_tabular_data(tmp_path):
         (CLEAN.replace("4.25", "high"), "line 3.*'y'"),
         (CLEAN.replace("4.25", ""), "line 3.*'y'"),
         (CLEAN.replace("b1,yes,5", "b1,no,5"), "b1"),
-        (CLEAN.replace("label", "z"), "label_column"),
+        (CLEAN.replace("label,x,y", "z,p,q"), "label_column"),
         ("", "empty"),
     ],
 )

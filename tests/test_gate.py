@@ -123,13 +123,13 @@ def test_a_baseline_changes_by_one_line_for_one_cell(tmp_path):
 
 def test_per_bag_evidence_is_used_where_the_draws_are_the_same(tmp_path):
     source = (
-        "import numpy as np\ndef k(a, b):\n    return np.exp(-np.sum((a[:{0}].max(axis=0) - "
-        "b[:{0}].max(axis=0)) ** 2))\n"
+        "import numpy as np\ndef k(a, b):\n    return np.exp(-np.sum((a[:{0}].min(axis=0) - "
+        "b[:{0}].min(axis=0)) ** 2))\n"
     )
     text = SMALL_STUDY.replace("n_bags = 40", "n_bags = 300") + 'preprocess = "all"\n[methods.M]\nkernel = "k.py:k"'
     write(tmp_path / "k.py", source.format(5))
     write_baseline(run_study(tmp_path, text, datasets=["one"]).folder, tmp_path / "base.json")
-    write(tmp_path / "k.py", source.format(2))
+    write(tmp_path / "k.py", source.format(3))
     [found] = gate(tmp_path / "base.json", run_study(tmp_path, text, datasets=["one"]).folder).regressions
     assert "McNemar" in found.evidence and found.before - found.after < 0.2
     reseeded = gate(tmp_path / "base.json", run_study(tmp_path, text, datasets=["one"], seed=1).folder)

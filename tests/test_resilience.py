@@ -11,7 +11,7 @@ from bagbench.benchmark.harness.store import Store
 from conftest import BAGBENCH, NSK_METHOD, SMALL_STUDY, predictions_of, results_of, run_study, write
 
 METHODS = """
-import os, pathlib, time
+import itertools, os, pathlib, time
 import numpy as np
 from helper import SCALE
 
@@ -28,7 +28,11 @@ def hangs(a, b):
 def crashes(a, b):
     os.abort()
 
+calls = itertools.count()
+
 def waits(a, b):
+    if next(calls) < 3000:  # lets some units finish first
+        return fine(a, b)
     gate = pathlib.Path(os.environ.get("TEST_GATE", "/absent"))
     if gate.exists():
         gate.with_suffix(".reached").write_text(str(os.getppid()))

@@ -102,7 +102,7 @@ class _Rows:
         if not self.is_from_run.all():  # a run's seed says nothing about how another table's row relates to it
             self.repeat_codes[self.is_from_run] = 0
 
-    def name(self, cell: int) -> tuple[str, str]:
+    def name(self, cell: Any) -> tuple[str, str]:
         return self.datasets[cell // self.shape[1]], self.methods[cell % self.shape[1]]
 
     def place(self, row: int) -> str:
@@ -119,7 +119,7 @@ class _Rows:
         ]
 
     def matrix(self, name: str, is_metric: bool) -> Measure:
-        found = [part.measures.get(name) or Measure(*np.full((2, len(part.datasets)), np.nan)) for part in self.parts]
+        found = [part.measures.get(name) or Measure.empty(len(part.datasets)) for part in self.parts]
         values, spreads = (np.concatenate([m.values for m in found]), np.concatenate([m.spreads for m in found]))
         rows = self._without_duplicates(np.flatnonzero(~np.isnan(values)), values, is_metric)
         rows = rows[np.lexsort((values[rows], self.cells[rows]))]  # so that sums round alike in any row order
@@ -149,7 +149,7 @@ class _Rows:
         earlier = rows[firsts][inverse]
         conflicts = np.flatnonzero(~np.isclose(values[rows], values[earlier], rtol=1e-9, atol=0))
         if is_metric and len(conflicts) and policy == "error":
-            raise self._conflict(earlier[conflicts[0]], rows[conflicts[0]], values)
+            raise self._conflict(int(earlier[conflicts[0]]), int(rows[conflicts[0]]), values)
         if is_metric:
             self.notes.append(
                 f"{len(rows) - len(firsts)} repeated values count once"

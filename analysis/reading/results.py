@@ -40,6 +40,13 @@ class Measure:
     spreads: np.ndarray
     fault: InputError | None = None  # raised only if the metric is used
 
+    @classmethod
+    def empty(cls, size: int) -> "Measure":
+        return cls(np.full(size, np.nan), np.full(size, np.nan))
+
+    def only(self, kept: np.ndarray) -> "Measure":
+        return Measure(np.where(kept, self.values, np.nan), np.where(kept, self.spreads, np.nan), self.fault)
+
 
 @dataclass
 class Records:

@@ -78,12 +78,7 @@ def _long(table: Layout, options: TableOptions, only: str = "") -> Records:
     stacked = next((name for name in labels if name_key(name) in ("metric", "measure", "metric_name")), None)
     if stacked and len(measures) == 1:
         [measure], which = measures.values(), np.array(labels.pop(stacked))
-        records.measures = {
-            str(name): Measure(
-                *(np.where(which == name, a, np.nan) for a in (measure.values, measure.spreads)), measure.fault
-            )
-            for name in np.unique(which)
-        }
+        records.measures = {str(name): measure.only(which == name) for name in np.unique(which)}
     return records
 
 

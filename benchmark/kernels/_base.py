@@ -1,7 +1,7 @@
 """What every bag kernel is, and the two-step kind whose costly part is a value for each pair of bags."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -26,7 +26,7 @@ class BagKernel(BaseEstimator):
         raise NotImplementedError
 
     @classmethod
-    def search_grams(cls, variants: Sequence[Self], bags: Bags) -> Iterator[np.ndarray]:
+    def search_grams(cls, variants: Sequence[Any], bags: Bags) -> Iterator[np.ndarray]:
         """`gram(bags, None, 1)` of each variant. May share work among them, and use single precision."""
         return (variant.gram(bags, None, 1.0) for variant in variants)
 

@@ -54,8 +54,8 @@ class EMD(PairKernel):
 def _network_simplex(cost: np.ndarray) -> float:
     from ot import emd
 
-    masses = (np.full(size, 1 / size) for size in cost.shape)
-    solved: Any = emd(*masses, cost, numItermax=10**9, log=True, center_dual=False, check_marginals=False)
+    supply, demand = (np.full(size, 1 / size) for size in cost.shape)
+    solved: Any = emd(supply, demand, cost, numItermax=10**9, log=True, center_dual=False, check_marginals=False)
     if solved[1]["warning"]:
         raise ArithmeticError(f"The earth mover's distance was not found: {solved[1]['warning']}")
     return float(solved[1]["cost"])

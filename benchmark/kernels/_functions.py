@@ -13,7 +13,7 @@ from ._loops import decay
 class FunctionKernel(PairKernel):
     """The kernel `function(bag, other_bag, **params)`, which must be symmetric."""
 
-    def __init__(self, function: Callable[..., float], **params: Any) -> None:
+    def __init__(self, function: Callable[..., Any], **params: Any) -> None:
         self.function = function
         self.params = params
 
@@ -52,7 +52,7 @@ class DistanceKernel(FunctionKernel):
 
     cheap_parameters = frozenset({"gamma"})
 
-    def __init__(self, function: Callable[..., float], gamma: float = 1.0, **params: Any) -> None:
+    def __init__(self, function: Callable[..., Any], gamma: float = 1.0, **params: Any) -> None:
         super().__init__(function, gamma=gamma, **params)
 
     @property

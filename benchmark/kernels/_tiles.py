@@ -102,7 +102,7 @@ class InstanceKernel:
         """For each gamma, the weighted sum of k - offset over the instance pairs of each pair of bags."""
         out = np.zeros((len(self.gammas), columns.n_bags, rows.n_bags))
         for block in columns.column_blocks():
-            first, last = columns.owners[block.start], columns.owners[block.stop - 1]
+            first, last = int(columns.owners[block.start]), int(columns.owners[block.stop - 1])
             pooled = self.embed(rows, columns, block, offset, last + 1 if rows is columns else None)
             bounds = np.clip(columns.starts[first : last + 2], block.start, block.stop) - block.start
             pool_columns(pooled, bounds, first, columns.weights[block], out)
