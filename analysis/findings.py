@@ -1,6 +1,7 @@
 """What a comparison shows, in plain words. "Not significant" is never worded as "equal"."""
 
 import math
+from collections import defaultdict
 
 import numpy as np
 from scipy.special import chdtrc
@@ -87,7 +88,11 @@ def _against_the_rest(c: Comparison, name: str) -> str:
     }
     return (
         f"By {c.settings.label()} at α = {c.alpha:g}, {name} "
-        + "; it ".join(f"{words} {joined(names)}" for words, names in phrases.items() if names)
+        + "; it ".join(
+            f"{words} {joined(names) if len(names) <= 8 else f'{len(names)} of the others'}"
+            for words, names in phrases.items()
+            if names
+        )
         + "."
     )
 
@@ -100,16 +105,21 @@ def wilcoxon_can_reject(n_datasets: int, n_tests: int, alpha: float) -> bool:
     return n_tests * 2.0 ** (1 - n_datasets) < alpha
 
 
-def disagreements(c: Comparison) -> list[str]:
-    found = []
-    for pair, by_ranks, by_pairs in zip(
-        c.pairs, c.adjusted("nemenyi") < c.alpha, c.adjusted("wilcoxon", "holm") < c.alpha, strict=True
-    ):
+def _disagreements(c: Comparison) -> list[str]:
+    found = defaultdict(list)
+    rejected = (c.adjusted(*how) < c.alpha for how in (("nemenyi",), ("wilcoxon", "holm")))
+    for pair, by_ranks, by_pairs in zip(c.pairs, *rejected, strict=True):
         if by_ranks != by_pairs:
-            found.append(f"{pair.a} vs {pair.b} (only {'Nemenyi' if by_ranks else 'Wilcoxon-Holm'} rejects)")
+            found[f"Only {'Nemenyi' if by_ranks else 'Wilcoxon-Holm'} separates"].append(f"{pair.a} vs {pair.b}")
         elif by_ranks and c.direction(pair, "wilcoxon")[0] != pair.a:
-            found.append(f"{pair.a} vs {pair.b} (they favour opposite methods)")
-    return found
+            found["They favour opposite methods in"].append(f"{pair.a} vs {pair.b}")
+    if not found:
+        return []
+    kinds = " ".join(f"{kind} {listing(pairs, 3)}." for kind, pairs in found.items())
+    return [
+        f"Nemenyi and Wilcoxon-Holm disagree on {counted(sum(map(len, found.values())), 'pair')}. {kinds} "
+        "Nemenyi's answer depends on which other methods are in the table; a Wilcoxon p-value does not."
+    ]
 
 
 def cautions(c: Comparison) -> list[str]:
@@ -122,12 +132,7 @@ def cautions(c: Comparison) -> list[str]:
             f"Times come from different machines ({listing(c.table.machines)}), so their comparison may mislead."
         )
     if c.has_tests:
-        lines += _too_few(c)
-        if differing := disagreements(c):
-            lines.append(
-                f"Nemenyi and Wilcoxon-Holm disagree on {counted(len(differing), 'pair')}: {listing(differing, 4)}. "
-                "Nemenyi's answer depends on which other methods are in the table; a Wilcoxon p-value does not."
-            )
+        lines += _too_few(c) + _disagreements(c)
         if c.families:
             sizes = joined([f"{count} '{name}'" for name, count in c.families.items()])
             lines.append(

@@ -87,6 +87,7 @@ class Report:
                 if isinstance(item, Figure):
                     for kind in ("svg", "pdf", "png"):
                         write_file(folder / f"{item.name}.{kind}", drawing.saved(item.drawn, kind))
+                    write_file(folder / f"{item.name}.txt", f"{item.title}. {item.caption}\n")
                 elif isinstance(item, Table):
                     forms = {"tex": markup.to_latex(item), "md": markup.to_markdown(item), "csv": markup.to_csv(item)}
                     latex += markup.beyond_pdflatex(forms["tex"])
@@ -177,9 +178,7 @@ class Report:
             f"{'no group can be joined' if unjoined else 'all pairs differ'}."
         )
         if unjoined:
-            caption += (
-                f" Not shown to differ, though under no bar: {listing((f'{a} and {b}' for a, b in unjoined), 1000)}."
-            )
+            caption += f" Not shown to differ, though under no bar: {'; '.join(f'{a} and {b}' for a, b in unjoined)}."
         if not c.methods_differ:
             caption += (
                 f" Friedman's test does not reject at α\u00a0=\u00a0{c.friedman_alpha:g} "

@@ -62,6 +62,11 @@ def test_encodings(tmp_path, encoding):
     assert "Größe" in compare(tmp_path / "t.csv").order
 
 
+@pytest.mark.parametrize("name", ["M0−x", "M±", "Ré", "核", "M0’"])
+def test_one_odd_character_in_utf8_reads_as_typed(tmp_path, name):
+    assert name in compare(write(tmp_path / "t.csv", CSV.replace("M0", name))).order
+
+
 def test_other_formats_and_frames(tmp_path):
     WIDE.to_excel(tmp_path / "a.xlsx", startrow=2, startcol=1)
     LONG.to_parquet(tmp_path / "a.parquet")

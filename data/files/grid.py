@@ -47,7 +47,10 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         raise InputError(f"{path}: cannot be read ({reason}). Check the path and the file.") from None
     if len(raw) > MAX_BYTES:
         raise InputError(f"{path}: is over the limit of {MAX_BYTES // 10**6} MB of text. {_TOO_BIG}")
-    match = from_bytes(raw, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0).best()
+    # Valid UTF-8 is UTF-8: on a table of numbers with one sign such as ±, a guess by likelihood goes wrong.
+    is_utf8 = b"\0" not in raw and raw.decode(errors="replace").encode() == raw
+    candidates = [encoding] if encoding else ["utf_8"] if is_utf8 else _ENCODINGS
+    match = from_bytes(raw, cp_isolation=candidates, threshold=10.0).best()
     if match is None or "\0" in str(match):
         raise InputError(f"{path}: is not text in an encoding we know. Save it as UTF-8, or give --encoding.")
     return str(match).lstrip("\ufeff")

@@ -13,7 +13,7 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),
 }
-_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
+_TYPOGRAPHY = str.maketrans({"．": ".", "−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
 _NUMBER_START = re.compile(r"[*_\s]*[+\-−–]?[.,]?\d")
 _TOKEN = re.compile(r"[\d.,]*\d")
 
