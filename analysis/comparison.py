@@ -15,7 +15,7 @@ from . import paired, ranks
 from .bars import Bars, find_bars
 from .corrections import adjust
 from .pareto import TradeOff, trade_off
-from .reading import Measure, Results, TableOptions, names, read_results
+from .reading import Measure, Results, TableOptions, metric_names, read_results
 from .settings import Settings
 from .ties import differences, rank_rows
 
@@ -264,7 +264,7 @@ class Comparison:
         }
 
     def on_metric(self, metric: str) -> "Comparison":
-        table = replace(self.table, metric=metric, lower_is_better=bool(names.is_lower_better(metric)))
+        table = replace(self.table, metric=metric, lower_is_better=bool(metric_names.is_lower_better(metric)))
         return Comparison(table, replace(self.settings, control=None, rope=None))
 
     @cached_property

@@ -52,12 +52,14 @@ def info(
 ) -> None:
     """Show a dataset's counts, and how its file was read."""
     from ..data import load
-    from ..data.files import listing
+    from ..data.files import counted, listing
 
     options = {"bag_column": bag_column, "label_column": label_column, "ignore": ignore or (), "positive": positive}
     data = load(source, **options, regression=regression, tabular=tabular, sheet=sheet, encoding=encoding)
     sizes = [len(bag) for bag in data.bags]
-    labels = listing((f"{label} ({count} bags)" for label, count in sorted(Counter(data.labels.tolist()).items())), 30)
+    labels = listing(
+        (f"{label} ({counted(count, 'bag')})" for label, count in sorted(Counter(data.labels.tolist()).items())), 30
+    )
     facts = {
         "dataset": data.name if not Path(source).exists() else source,
         "task": data.task + ", tabular" * data.tabular,

@@ -55,7 +55,7 @@ def _split(names: str | None) -> list[str] | None:
 
 
 def _plan_lines(work: "Run", by_method: bool) -> list[str]:
-    from ..data.files import listing
+    from ..data.files import counted, listing
 
     status = work.look_up()
 
@@ -64,7 +64,8 @@ def _plan_lines(work: "Run", by_method: bool) -> list[str]:
         return ", ".join(f"{counts[state]} {state}" for state in ("cached", "reused", "to do"))
 
     lines = [
-        f"{len(work.inputs)} datasets by {len(work.study.methods)} methods; cells: {tally(list(status.values()))}."
+        f"{counted(len(work.inputs), 'dataset')} by {counted(len(work.study.methods), 'method')}; "
+        f"cells: {tally(list(status.values()))}."
     ]
     for method in work.study.methods if by_method else ():
         own = {cell: state for cell, state in status.items() if cell.method.name == method}

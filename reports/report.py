@@ -153,6 +153,8 @@ class Report:
         if c.has_tests:
             paragraph, references = prose.methods_paragraph(c)
             sections.append(Section("Methods paragraph", [paragraph, Section("References", list(references))]))
+        own_files = [facts for facts in manifest.get("datasets", {}).values() if facts.get("source")]
+        read = [*c.table.notes, *(f"{facts['source']}: {' '.join(facts.get('notes', []))}" for facts in own_files)]
         source = [
             Section("Datasets", [tables.datasets(c)]),
             Section("Versions, hardware and credits", list(prose.provenance(manifest))),
@@ -160,7 +162,7 @@ class Report:
         sections.append(
             Section(
                 "How the results were read and made",
-                [*c.table.notes, not c.has_tests and prose.protocol_sentence(manifest), tables.fits(c), *source],
+                [*read, not c.has_tests and prose.protocol_sentence(manifest), tables.fits(c), *source],
             )
         )
         return _pruned(sections)

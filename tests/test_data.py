@@ -82,11 +82,20 @@ def test_positive_label_and_tabular_data(tmp_path):
         (CLEAN.replace("b1,yes,5", "b1,no,5"), "b1"),
         (CLEAN.replace("label,x,y", "z,p,q"), "label_column"),
         ("", "empty"),
+        ("SlideID,label,f\n1,0,0.5\n1,0,0.6\n2,1,0.7\n", "'SlideID'.*bag_column"),
+        ("subject,label,f\n1,0,0.5\n1,0,0.6\n2,1,0.7\n", "'subject'.*bag_column"),
+        ("bag,x,y,tumour\n1,0,0,1\n2,1,1,0\n", "coordinate"),
     ],
 )
 def test_bad_files_name_the_place(tmp_path, text, message):
     with pytest.raises(InputError, match=f"bad.csv.*{message}"):
         load(write(tmp_path / "bad.csv", text))
+
+
+def test_other_labels_and_row_numbers_are_not_features(tmp_path):
+    text = "BagNum,bag_label,label,inst_label,patch_id,instanceIdx,f\n1,0,0,0,1,1,0.5\n2,1,1,1,2,2,0.7\n"
+    data = load(write(tmp_path / "a.csv", text))
+    assert [bag.tolist() for bag in data.bags] == [[[0.5]], [[0.7]]] and "Features: 'f'." in data.notes
 
 
 def test_npz_is_read_and_never_unpickled(tmp_path):

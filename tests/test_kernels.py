@@ -197,3 +197,18 @@ def test_combinations_and_repairs():
 def test_a_bad_bag_is_named(bad):
     with pytest.raises(InputError, match="bag 2"):
         K.NSK()([*random_bags(0, 2), bad])
+
+
+def test_a_distance_and_a_similarity_are_not_mistaken_for_each_other():
+    def apart(a, b):
+        return np.linalg.norm(a.mean(axis=0) - b.mean(axis=0))
+
+    def alike(a, b):
+        return np.exp(-apart(a, b))
+
+    some = list(np.random.default_rng(0).normal(size=(6, 3, 2)))
+    np.testing.assert_allclose(K.FunctionKernel(alike)(some), K.DistanceKernel(apart)(some))
+    with pytest.raises(ValueError, match="like a distance"):
+        K.FunctionKernel(apart)(some)
+    with pytest.raises(ValueError, match="like a similarity"):
+        K.DistanceKernel(alike)(some)

@@ -48,6 +48,36 @@ TEXTS = {
     "repeated rows": CSV + CSV,
     "mean and std columns": pd.concat([WIDE.add_suffix("_mean"), (WIDE * 0).add_suffix("_std")], axis=1).to_csv(),
     "score and time columns": pd.concat([WIDE.add_suffix(" acc"), (WIDE * 9).add_suffix(" time")], axis=1).to_csv(),
+    "one std column": WIDE.assign(M1_std=0.01).to_csv(),
+    "counts, costs and differences": WIDE.assign(
+        **{"#Inst": 150, "n": 1000, "d": range(4, 10), "Δ": 0.01, "Improvement (%)": 3.1, "Time (s)": 0.9}
+    ).to_csv(),
+    "rows of costs and counts": CSV + "Params (M),0.5,0.9,11\n1st Count,3,2,1\nAvg. (6),0.8,0.8,0.8\n",
+    "transposed with costs and a mean row": pd.concat([WIDE.T, WIDE.mean(axis=1).round(3).to_frame("Average").T])
+    .assign(FLOPs=0.7)
+    .rename_axis("Method")
+    .to_csv(),
+    "tensors": WIDE.map(lambda v: f"tensor({v}, device='cuda:0')").to_csv(),
+    "intervals": WIDE.map(lambda v: f"{v} [0.1, 0.99]").to_csv(),
+    "subscript spreads": WIDE.map(lambda v: f"${v}_{{0.01}}$").to_csv(),
+    "pivot table": LONG.pivot_table(index="dataset", columns="method").to_csv(),
+    "pivot table of means and spreads": pd.concat({"mean": WIDE, "std": WIDE * 0}, axis=1).to_csv(),
+    "latex": "\\begin{tabular}{@{}lccc@{}}\\toprule % rules\n"
+    + CSV.replace(",", " & ").replace("\n", " \\\\ \\hline\n").replace("M1", "\\textbf{M1}")
+    + "\\bottomrule\\end{tabular}",
+    "wide, stacked metrics": pd.concat([WIDE.assign(metric="accuracy"), (1 - WIDE).assign(metric="loss")]).to_csv(),
+    "a column for each fold": LONG.assign(fold1=LONG.accuracy - 0.01, fold2=LONG.accuracy + 0.01)
+    .drop(columns="accuracy")
+    .to_csv(index=False),
+    "a seed for each row": pd.concat([LONG.assign(accuracy=LONG.accuracy + by) for by in (-0.01, 0.01)])
+    .assign(seed=range(100, 136))
+    .to_csv(index=False),
+    "scikit-learn's cv_results_": LONG.rename(columns={"accuracy": "mean_test_score"})
+    .assign(rank_test_score=1, split0_test_score=0.1, split1_test_score=0.2, mean_fit_time=3, param_loss="hinge")
+    .to_csv(index=False),
+    "an experiment tracker's export": LONG.set_axis(["params.dataset", "params.model", "metrics.acc"], axis=1)
+    .assign(**{"params.lr": 0.1, "start_time": 1.7e9})
+    .to_csv(index=False),
 }
 
 
@@ -69,6 +99,7 @@ def test_one_odd_character_in_utf8_reads_as_typed(tmp_path, name):
 
 def test_other_formats_and_frames(tmp_path):
     WIDE.to_excel(tmp_path / "a.xlsx", startrow=2, startcol=1)
+    LONG.pivot_table(index="dataset", columns="method").to_excel(tmp_path / "pivot.xlsx")
     LONG.to_parquet(tmp_path / "a.parquet")
     LONG.to_json(tmp_path / "a.json", orient="records")
     WIDE.to_json(tmp_path / "b.json")
@@ -81,6 +112,10 @@ def test_several_files_merge(tmp_path):
     for name in WIDE:
         WIDE[name].rename("accuracy").to_csv(tmp_path / f"{name}.csv")
     assert_clean(compare(sorted(tmp_path.iterdir())))
+    for name in WIDE:
+        (tmp_path / name).mkdir()
+        (tmp_path / f"{name}.csv").rename(tmp_path / name / "scores.csv")
+    assert_clean(compare(sorted(tmp_path.glob("*/scores.csv"))))
 
 
 def test_folds_are_averaged_with_their_spread():
@@ -104,6 +139,21 @@ def test_folds_are_averaged_with_their_spread():
         "false_positive_rate": True,
         "runtime": True,
         "mean reciprocal rank": False,
+        "TPR@FPR=0.1": False,
+        "Recall at 1% FPR": False,
+        "FPR at 95% TPR": True,
+        "Rank-10 accuracy": False,
+        "rank-1 error": True,
+        "cost-sensitive accuracy": False,
+        "d2_absolute_error_score": False,
+        "neg_brier_score": False,
+        "negative log likelihood": True,
+        "false negative error": True,
+        "1-AUC": True,
+        "accuracy drop": True,
+        "error reduction": False,
+        "Dice loss": True,
+        "LPIPS ↓": True,
     }.items(),
 )
 def test_direction_is_inferred(name, lower):
@@ -114,10 +164,42 @@ def test_direction_is_inferred(name, lower):
 def test_a_guessed_direction_is_said_to_be_one(tmp_path):
     assert "higher is assumed" in repr(compare(WIDE))
     assert "lower is better, judging by the file's name" in repr(compare(write(tmp_path / "test_errors.csv", CSV)))
+    assert "If not, give --higher-is-better" in repr(compare(tmp_path / "test_errors.csv"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "lower"),
+    [
+        ("t.csv", "Table 2: LPIPS (lower is better)\n" + CSV, True),
+        ("t.csv", "Test RMSE on six tasks\n" + CSV, True),
+        ("t.csv", WIDE.add_suffix(" loss").to_csv(), True),
+        ("t.csv", WIDE.set_axis(["hinge loss", "focal loss", "log loss"], axis=1).to_csv(), False),
+        ("loss_ablation.csv", CSV, False),
+        ("low_rank_results.csv", CSV, False),
+        ("error_correcting_codes.csv", CSV, False),
+    ],
+)
+def test_direction_from_the_text_around_a_table(tmp_path, name, text, lower):
+    assert compare(write(tmp_path / name, text)).table.lower_is_better is lower
+
+
+@pytest.mark.parametrize(
+    ("table", "caution"),
+    [
+        (pd.concat([LONG.assign(seed=1, state="done"), LONG.assign(seed=2, state="crashed")]), "differ in 'state'"),
+        (pd.concat([LONG.assign(run=1, lr=0.1), LONG.assign(run=2, lr=0.01)]), "differ in 'lr'"),
+        (pd.concat([LONG.assign(fold=1), LONG.assign(fold=2), LONG.assign(fold=3, accuracy=np.nan)]), "are blank"),
+        (WIDE.assign(Gain=WIDE.M0 + 0.001), "'Gain' is taken as a method"),
+        (long_form(WIDE.mul([1, 100, 100, 100, 100, 100], axis=0)), "d00 are all at most 1"),
+    ],
+)
+def test_doubts_are_said(table, caution):
+    assert caution in repr(compare(table))
 
 
 def test_a_method_may_be_called_mean_or_kernel():
     assert set(compare(WIDE.set_axis(["Mean", "Kernel", "kNN"], axis=1)).order) == {"Mean", "Kernel", "kNN"}
+    assert len(compare(WIDE.assign(D=0.1, Delta=WIDE.M1)).order) == 5
 
 
 @pytest.mark.parametrize(
@@ -135,6 +217,15 @@ def test_a_method_may_be_called_mean_or_kernel():
             pd.concat([LONG.assign(split="test"), LONG.assign(split="train", accuracy=1)]).to_csv(index=False),
             "--where split=test",
             {"where": {"split": "test"}},
+        ),
+        (LONG.rename(columns={"accuracy": "score"}).assign(loss=1).to_csv(), "--metric", {"metric": "score"}),
+        (LONG.rename(columns={"accuracy": "held"}).assign(train_acc=1).to_csv(), "--metric", {"metric": "held"}),
+        (WIDE.assign(M1=WIDE.M1.map("{}¹".format)).to_csv(), "line 2, column 'M1'", None),
+        (LONG.assign(f1=0.5, accuracy=LONG.accuracy.map("about {}".format)).to_csv(), "column 'accuracy'", None),
+        (
+            pd.concat([LONG.assign(iteration=100, accuracy=0.1), LONG.assign(iteration=200)]).to_csv(index=False),
+            "--duplicates",
+            {"where": {"iteration": "200"}},
         ),
         (CSV.replace("M1", "M0"), "2 columns are called 'M0'", None),
         (CSV.split("\n", 1)[1], "Add a header", None),

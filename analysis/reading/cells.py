@@ -11,6 +11,10 @@ from .results import Measure
 
 _DRESSING = re.compile(r"\\(textbf|mathbf|underline|emph|textit|bf|,)|[{}$*†‡•◦∘↑↓]|^_+|_+$|\\(?=%)")
 _WITH_SPREAD = re.compile(r"(.+?)\s*(?:\(?\s*(?:±|\+/-|\+-|\+/−|\\pm)\s*([^()]+?)\s*\)?|\(\s*([^()]+?)\s*\))(\s*%)?")
+_WRAPPED = re.compile(r"(?:tensor|array|np\.float\d*)\(([^,()]+)(?:, \w+=[^()]*)?\)")
+_INTERVAL = re.compile(r"(?<=[\d%])\s*\[[\d\s.,;%–−-]+\]$")
+_SUBSCRIPT = re.compile(r"(?<=\d)\$?_\{\s*(?:\\pm|±)?\s*([\d.,]+)\}")
+_LIKE_A_SCORE = re.compile(r"\d[.,]\d|^\d+[^\w\s/-]*[¹²³⁴]")
 _UNIT = re.compile(r"(.*\d)\s*(ms|s|sec|min|h)")
 _SECONDS_IN = {"ms": 1e-3, "s": 1.0, "sec": 1.0, "min": 60.0, "h": 3600.0}
 _PLAIN_CHARACTERS = re.compile(r"[\d.eE+\-\n]*")
@@ -22,7 +26,8 @@ def is_missing(cell: str) -> bool:
 
 def _split(cell: str) -> tuple[str, str, bool]:
     """The value, its spread, and whether the spread stood in brackets."""
-    cell = _DRESSING.sub("", cell).strip()
+    cell = _DRESSING.sub("", _SUBSCRIPT.sub(r"±\1", cell)).strip()
+    cell = match[1] if (match := _WRAPPED.fullmatch(cell)) else _INTERVAL.sub("", cell)
     if match := _WITH_SPREAD.fullmatch(cell):
         return match[1] + ("%" if match[4] else ""), match[2] or match[3], bool(match[3])
     return cell, "", False
@@ -39,6 +44,15 @@ def holds_numbers(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells[:: max(1, len(cells) // 40)] if not is_missing(cell)]
     filled = filled or [cell for cell in cells if not is_missing(cell)][:40]
     return 2 * sum(map(is_number, filled)) >= len(filled)
+
+
+def garbled_row(cells: Sequence[str]) -> int | None:
+    """In a column taken for text, the first unreadable cell if the column seems meant for scores."""
+    filled = [cell for cell in cells[:200] if not is_missing(cell)]
+    scores = [cell for cell in filled if _LIKE_A_SCORE.search(cell)]
+    if not any(map(is_number, scores)) and 2 * len(scores) <= len(filled):
+        return None
+    return next((row for row, cell in enumerate(cells) if not is_missing(cell) and not is_number(cell)), None)
 
 
 def parse_measure(

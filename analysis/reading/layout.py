@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from ...data.files import Grid, InputError, did_you_mean, listing, name_key
-from . import names
-from .cells import holds_numbers, is_number
+from . import extras, metric_names, names
+from .cells import holds_numbers, is_missing, is_number
 from .results import TableOptions
 
 
@@ -17,6 +17,7 @@ class Layout:
     columns: list[list[str]]
     lines: list[int]
     notes: list[str]
+    title: str
     kind: str = "wide"
     dataset: int | None = None
     method: int | None = None
@@ -38,6 +39,10 @@ class Layout:
             f"{self.source}: has no column '{name}'.{hint} Give {option} one of: {listing(self.header, 20)}."
         )
 
+    def repeat_names(self) -> list[str]:
+        columns = [self.columns[index] for index in self.repeats]
+        return ["/".join(cells) for cells in zip(*columns, strict=True)] if columns else [""] * len(self.lines)
+
     def keep_rows(self, keep: list[bool]) -> None:
         if not any(keep):
             raise InputError(f"{self.source}: has no row of results. Check the table, --where and --exclude.")
@@ -47,6 +52,7 @@ class Layout:
 
 
 def find_layout(grid: Grid, options: TableOptions) -> Layout:
+    _join_header_rows(grid)
     header = grid.rows[0]
     if len(grid.rows) < 2 or len(header) < 2:
         raise InputError(f"{grid.source}: has no table of scores. Give a header, then a row for each dataset.")
@@ -54,9 +60,8 @@ def find_layout(grid: Grid, options: TableOptions) -> Layout:
         raise InputError(
             f"{grid.place(0)}: holds numbers, not column names. Add a header row that starts with 'dataset'."
         )
-    table = Layout(
-        grid.source, header, list(map(list, zip(*grid.rows[1:], strict=True))), grid.lines[1:], [*grid.notes]
-    )
+    columns = list(map(list, zip(*grid.rows[1:], strict=True)))
+    table = Layout(grid.source, header, columns, grid.lines[1:], [*grid.notes], grid.title)
     for name, value in options.where.items():
         cells = table.columns[table.column(name, "--where")]
         table.keep_rows([cell.casefold() == str(value).casefold() for cell in cells])
@@ -69,12 +74,34 @@ def find_layout(grid: Grid, options: TableOptions) -> Layout:
     return table
 
 
+def _join_header_rows(grid: Grid) -> None:
+    """pandas writes a pivot table with two rows of headings, and a third that names its index."""
+    if len(grid.rows) < 4 or len(grid.rows[0]) < 3:
+        return
+    upper, lower, third = grid.rows[:3]
+    if not any(lower[1:]) and names.role_key(lower[0]) in names.DATASET + names.METHOD:  # the first was merged cells
+        grid.rows[:2], grid.lines[:2] = [[lower[0], *upper[1:]]], grid.lines[:1]
+        return
+    if len(set(upper[1:])) == len(upper[1:]) or any(is_missing(cell) or is_number(cell) for cell in lower[1:]):
+        return
+    names_index = not any(third[1:])
+    corner = third[0] if names_index else upper[0] or lower[0]
+    if len(set(upper[1:]) - {""}) == 1:
+        grid.title, headings = f"{grid.title} {upper[1]}", lower[1:]
+    elif all(upper[1:]):
+        headings = [f"{first} {second}" for first, second in zip(upper[1:], lower[1:], strict=True)]
+    else:
+        return
+    grid.notes.append(f"The headings are on lines {grid.lines[0]} and {grid.lines[1]}.")
+    grid.rows[: 2 + names_index], grid.lines[: 2 + names_index] = [[corner, *headings]], grid.lines[:1]
+
+
 def _is_corner(cell: str, options: TableOptions) -> bool:
     return names.role_key(cell) in {*names.DATASET, *names.METHOD, *names.INDEX} or cell == options.dataset_column
 
 
 def _is_row_count(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell and not names.is_summary(cell)] if not cells[-1].isdigit() else cells
+    filled = [cell for cell in cells if cell and not extras.is_summary(cell)] if not cells[-1].isdigit() else cells
     return all(cell.isdigit() for cell in filled)
 
 
@@ -98,7 +125,7 @@ def _assign_roles(table: Layout, options: TableOptions) -> None:
         if index in (table.dataset, table.method) or (name_key(name) in excluded and name):
             continue
         is_id = name_key(name) in names.INDEX or names.role_key(name) in names.DATASET + names.METHOD
-        if index in given or (names.is_repeat(name) and _could_name(cells)):
+        if index in given or _counts_repeats(name, cells):
             table.repeats.append(index)
         elif is_id and _is_row_count(cells):
             table.notes.append(f"Column {index + 1} numbers the rows, and is not a score.")
@@ -111,6 +138,17 @@ def _assign_roles(table: Layout, options: TableOptions) -> None:
                 f"{table.source}: column '{header[index]}' mixes {listing(sorted(parts))}, which must not be averaged. "
                 f"Choose one, as in --where {header[index]}={'test' if 'test' in parts else max(parts)}."
             )
+
+
+def _counts_repeats(name: str, cells: list[str]) -> bool:
+    if not names.is_repeat(name):
+        return False
+    if all(map(str.isdecimal, cells)):
+        if names.role_key(name) in ("iteration", "iter"):  # 100, 200, 300 are points of a learning curve
+            return max(map(int, cells)) <= len(set(cells))
+        if names.role_key(name).endswith(("seed", "state")):
+            return True
+    return _could_name(cells)
 
 
 def _could_name(cells: list[str]) -> bool:
@@ -126,7 +164,7 @@ def _drop_summary_rows(table: Layout, options: TableOptions) -> None:
     keys = [table.dataset, *table.repeats] if table.dataset is not None or table.method is not None else table.texts[:1]
     dropped: set[str] = set()
     for index in (key for key in keys if key is not None):
-        found = {cell for cell in set(table.columns[index]) if names.is_summary(cell)}
+        found = {cell for cell in set(table.columns[index]) if extras.is_summary(cell)}
         dropped |= found
         table.keep_rows([cell not in found for cell in table.columns[index]])
     if dropped:
@@ -151,7 +189,7 @@ def _settle_kind(table: Layout, options: TableOptions) -> None:
         # A text column that varies beside the one we know, in a table of metrics, must be the other.
         keys = [*known, *table.repeats]
         varying = [i for i in table.texts if _distinct(table, *keys, i) > _distinct(table, *keys)]
-        has_metrics = len(table.numbers) == 1 or any(names.preference(table.header[i]) for i in table.numbers)
+        has_metrics = len(table.numbers) == 1 or any(metric_names.preference(table.header[i]) for i in table.numbers)
         if len(varying) == 1 and has_metrics and name_key(table.header[varying[0]]) not in ("metric", "measure"):
             table.texts.remove(varying[0])
             table.dataset, table.method = (known[0], varying[0]) if table.method is None else (varying[0], known[0])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...data.files import InputError
-from . import names
+from . import metric_names
 
 UNNAMED = "score"
 MAX_METHODS, MAX_DATASETS, MAX_SCORES = 200, 50_000, 2_000_000
@@ -62,6 +62,7 @@ class Records:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     hint: tuple[str, str] | None = None  # for unnamed scores: a metric's name, and where it was seen
+    stated_direction: tuple[bool, str] | None = None  # whether lower is said to be better, and where
     manifest: dict[str, Any] = field(default_factory=dict)
     folder: Path | None = None
 
@@ -75,6 +76,7 @@ class Results:
     metric: str
     lower_is_better: bool
     measures: dict[str, Measure]
+    is_direction_known: bool = True
     time: str | None = None
     seconds: np.ndarray | None = None
     groups: dict[str, list[str]] = field(default_factory=dict)
@@ -95,15 +97,11 @@ class Results:
     def full_scale(self) -> float | None:
         """1 for shares, 100 for percentages, None for a metric with no such scale."""
         largest = np.nanmax(np.abs(self.scores))
-        if not names.may_be_share(self.metric) or largest > 100 + 1e-6:
+        if not metric_names.may_be_share(self.metric) or largest > 100 + 1e-6:
             return None
-        return (
-            1.0
-            if largest <= 1 + 1e-6
-            else 100.0
-            if largest > 20 or names.is_lower_better(self.metric) is False
-            else None
-        )
+        if largest <= 1 + 1e-6:
+            return 1.0
+        return 100.0 if largest > 20 or metric_names.is_lower_better(self.metric) is False else None
 
     def select(self, rows: Sequence[int] | np.ndarray, columns: Sequence[int] | np.ndarray) -> "Results":
         part = np.ix_(np.asarray(rows, int), np.asarray(columns, int))

@@ -1,6 +1,8 @@
 """One source of results as records: a run folder, a baseline, a table file or a DataFrame."""
 
 import json
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -16,14 +18,25 @@ FORMAT_VERSION = 1
 BASELINE_MARK = "bagbench_baseline"
 
 
-def read_source(source: Any, options: TableOptions, is_one_of_many: bool) -> Records:
+def read_sources(sources: Sequence[Any], options: TableOptions) -> list[Records]:
+    """A file of one method's scores is named by its stem, or by its folder where stems repeat."""
+    paths = [
+        Path(source if isinstance(source, str | PathLike) else f"table {number}").absolute()
+        for number, source in enumerate(sources, 1)
+    ]
+    stems = Counter(path.stem for path in paths)
+    own_names = [(path.stem if stems[path.stem] == 1 else path.parent.name) * (len(paths) > 1) for path in paths]
+    return [_read_source(source, options, name) for source, name in zip(sources, own_names, strict=True)]
+
+
+def _read_source(source: Any, options: TableOptions, own_name: str) -> Records:
     if isinstance(source, str | PathLike):
         path = Path(source)
         if path.is_dir():
             return _run_folder(path, options)
         if is_baseline(path):
             return _baseline(path, options)
-        return read_table(read_grid(path, options.sheet, options.encoding), options, is_one_of_many)
+        return read_table(read_grid(path, options.sheet, options.encoding), options, own_name)
     if not hasattr(source, "iloc"):
         import pandas as pd
 
@@ -36,7 +49,7 @@ def read_source(source: Any, options: TableOptions, is_one_of_many: bool) -> Rec
     frame = source.to_frame() if source.ndim == 1 else source
     if all(kind.kind == "f" for kind in frame.dtypes) and frame.index.is_unique and frame.index.nlevels == 1:
         check_size("the DataFrame", *frame.shape)
-    return read_table(grid_from_frame(frame, "the DataFrame"), options, is_one_of_many)
+    return read_table(grid_from_frame(frame, "the DataFrame"), options, own_name)
 
 
 def is_baseline(path: Path) -> bool:
@@ -64,7 +77,7 @@ def _run_folder(folder: Path, options: TableOptions) -> Records:
     if not (folder / "results.csv").is_file():
         raise InputError(f"{folder}: holds no results.csv. Give a run folder, or a table file.")
     own = replace(options, dataset_column=None, method_column=None, repeat_columns=(), layout="auto", decimal=None)
-    records = read_table(read_grid(folder / "results.csv"), own, False)
+    records = read_table(read_grid(folder / "results.csv"), own)
     if (folder / "manifest.json").is_file():
         records.manifest, records.folder = _versioned(folder / "manifest.json", "format_version"), folder
         records.notes = [f"A bagbench run: {records.manifest.get('title', '')}.", *records.notes[2:]]

@@ -9,8 +9,16 @@ import numpy as np
 
 from ...data.files import InputError, listing, write_file
 from ..predictions import packed, wrong_bags
-from ..reading import TableOptions, read_results
+from ..reading import Results, TableOptions, metric_names, read_results
 from ..reading.sources import BASELINE_MARK, FORMAT_VERSION, is_baseline
+
+
+def require_direction(table: Results) -> None:
+    """A gate that guessed the direction wrongly would pass every regression."""
+    if not table.is_direction_known and not metric_names.is_neutral(table.metric):
+        raise InputError(
+            f"Nothing says which way '{table.metric}' is better. Give --lower-is-better or --higher-is-better."
+        )
 
 
 def write_baseline(results: Any, path: str | PathLike[str], with_times: bool = False, **options: Any) -> int:
@@ -19,6 +27,7 @@ def write_baseline(results: Any, path: str | PathLike[str], with_times: bool = F
     if path.exists() and (path.is_dir() or path.stat().st_size) and not is_baseline(path):
         raise InputError(f"{path}: exists and is not a baseline, so it is left alone. Choose another file name.")
     table = read_results(results if isinstance(results, list) else [results], TableOptions(**options))
+    require_direction(table)
     if table.failures:
         named = listing(" / ".join(cell) for cell in table.failures)
         raise InputError(

@@ -13,6 +13,7 @@ from ..reading import Results, TableOptions, read_results
 from ..reading.merge import protocol_changes
 from ..reading.results import UNNAMED
 from . import rules
+from .baseline import require_direction
 from .result import Change, GateResult, MethodChange, Regression
 
 _LEAST_SLOWDOWN_SECONDS = 0.5  # one cell's shorter delay is within the noise of a shared CI machine
@@ -50,6 +51,12 @@ def gate(
     if after.lower_is_better != before.lower_is_better:
         raise InputError(
             f"The baseline's scores have no name, and the current ones are '{after.metric}'. Name them with --metric."
+        )
+    require_direction(before if metric else after)
+    if (max_drop or 0) >= 1 and before.full_scale == 1 and before.metric != UNNAMED:
+        raise InputError(
+            f"--max-drop {max_drop:g} can never be passed, as '{before.metric}' runs from 0 to 1 here. "
+            "Give a share, such as 0.02 for 2 points."
         )
     return check(before, after, alpha, max_drop, max_slowdown)
 

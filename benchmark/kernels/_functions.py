@@ -41,7 +41,14 @@ class FunctionKernel(PairKernel):
         reverse = np.array([self.function(train[0], bag, **arguments) for bag in bags[:8]], dtype=float)
         if not np.allclose(reverse, values[:8, 0], rtol=1e-5, atol=1e-7 * np.abs(values).max()):
             raise ValueError(f"{name} is not symmetric. Make f(a, b) equal f(b, a), as by averaging the two.")
+        # A bag against itself and against others shows a distance given as a kernel, or the reverse.
+        own = np.array([self.function(bag, bag, **arguments) for bag in bags[:8]], dtype=float)
+        self._check_kind(name, own, reverse)
         return values
+
+    def _check_kind(self, name: str, to_itself: np.ndarray, to_others: np.ndarray) -> None:
+        if np.abs(to_itself).max() < 1e-6 * to_others.max():
+            raise ValueError(f"{name} is 0 between a bag and itself, like a distance. Name it as `distance`.")
 
     def from_pairs(self, values: np.ndarray, train_values: np.ndarray | None, offset: float) -> np.ndarray:
         return values - offset
@@ -61,6 +68,15 @@ class DistanceKernel(FunctionKernel):
 
     def _arguments(self) -> dict[str, Any]:
         return {name: value for name, value in self.params.items() if name != "gamma"}
+
+    def _check_kind(self, name: str, to_itself: np.ndarray, to_others: np.ndarray) -> None:
+        if (
+            len(to_itself) > 3
+            and np.allclose(to_itself, 1)
+            and np.median(to_others) < 0.999
+            and to_others.max() < 1.001
+        ):
+            raise ValueError(f"{name} is greatest between a bag and itself, like a similarity. Name it as `kernel`.")
 
     def from_pairs(self, values: np.ndarray, train_values: np.ndarray | None, offset: float) -> np.ndarray:
         check_positive(self, "gamma")

@@ -1,5 +1,6 @@
 """Any table file as rows of text, without the blank rows, titles and notes around it."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import InputError, did_you_mean, listing
+from .latex import is_latex, latex_rows
 from .numbers import looks_numeric
 from .output import unguarded
 
@@ -30,6 +32,7 @@ class Grid:
     rows: list[list[str]]
     lines: list[int]  # where each row stands in the file, from 1
     notes: list[str] = field(default_factory=list)
+    title: str = ""
 
     def place(self, row: int, column: str | None = None) -> str:
         return f"{self.source}, line {self.lines[row]}" + (f", column '{column}'" if column else "")
@@ -38,6 +41,10 @@ class Grid:
 def read_text(path: Path, encoding: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
+    try:
+        codecs.lookup(encoding or "utf_8")
+    except LookupError:
+        raise InputError(f"{path}: there is no encoding '{encoding}'. Give one such as utf-8 or cp1252.") from None
     opener: Any = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower(), open)
     try:
         with opener(path, "rb") as file:
@@ -178,6 +185,10 @@ def _sniff(text: str) -> str:
 
 
 def _text_grid(path: Path, text: str) -> Grid:
+    if is_latex(text):
+        _check_size(path, text.count("&"))
+        rows, lines, caption = latex_rows(path, text)
+        return _tidy(Grid(str(path), rows, lines, ["Read a LaTeX tabular."], caption))
     separator = _sniff(text)
     if separator != " ":
         _check_size(path, text.count(separator) + text.count("\n"))
@@ -216,6 +227,7 @@ def _tidy(grid: Grid) -> Grid:
     start, stop = _table_span(rows)
     if skipped := lines[:start] + lines[stop:]:
         grid.notes.append(f"Skipped as titles or notes: line {listing(skipped)}.")
+    grid.title += " ".join(cell for row in rows[:start] for cell in row)
     grid.rows, grid.lines = rows[start:stop], lines[start:stop]
     _square(grid)
     return grid
@@ -236,7 +248,8 @@ def _table_span(rows: list[list[str]]) -> tuple[int, int]:
     least = max(2, width[0][0] - 1)  # the corner above the row names may be blank
     start = next(i for i, row in enumerate(rows) if filled(row) >= least)
     while filled(rows[start]) < width[0][0] and filled(rows[start + 1]) >= width[0][0]:
-        if has_numbers(rows[start + 1]):
+        is_upper_header = len(set(rows[start]) - {""}) < filled(rows[start])  # as of a pivot table
+        if has_numbers(rows[start + 1]) or is_upper_header:
             break
         start += 1
     stop = len(rows)
