@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 from scipy.special import chdtrc
 
-from ..data.files import listing
+from ..data.files import counted, listing
 from .comparison import Comparison
 from .paired import SMALLEST_P
 from .ranks import NEMENYI_BOUND
@@ -21,16 +21,31 @@ def p_equals(p: float) -> str:
     return f"p {'' if p_text(p).startswith('<') else '= '}{p_text(p)}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def joined(names: list[str]) -> str:
     return listing(names) if len(names) > 8 or len(names) < 2 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def verdict(c: Comparison) -> list[str]:
     """The headline first."""
+    return _at_the_largest_bags(c) + _from_the_tests(c)
+
+
+def _at_the_largest_bags(c: Comparison) -> list[str]:
+    """A study of bag size asks where the scores end up, which no test over its datasets tells."""
+    facts = [c.table.manifest.get("datasets", {}).get(name) for name in c.used.datasets]
+    if not c.table.manifest.get("plot_against") or not all(facts):
+        return []
+    by_size = sorted(range(len(facts)), key=lambda row: facts[row]["instances"] / facts[row]["bags"])
+    largest = {facts[row]["domain"]: row for row in by_size}
+    ends = [
+        f"{domain}, " * bool(domain)
+        + joined([f"{name} {score:.3f}" for name, score in zip(c.used.methods, c.used.scores[row], strict=True)])
+        for domain, row in largest.items()
+    ]
+    return [f"The {c.table.metric} on the largest bags: {'; '.join(ends)}."]
+
+
+def _from_the_tests(c: Comparison) -> list[str]:
     size = f"{counted(c.n_methods, 'method')} on {counted(c.n_datasets, 'dataset')}"
     if not c.has_tests:
         return [
@@ -48,7 +63,8 @@ def verdict(c: Comparison) -> list[str]:
         ]
         lines += [_against_the_rest(c, name) for name in leaders[:2]]
     else:
-        lines = [f"No significant difference in {c.table.metric} was found among the {size}."]
+        by_whom = " by Friedman's test" * bool((c.adjusted() < c.alpha).any())
+        lines = [f"No significant difference in {c.table.metric} was found among the {size}{by_whom}."]
         lines.append(
             f"Friedman's test does not reject ({friedman}). "
             "That is a lack of evidence, not proof that the methods perform alike."

@@ -5,7 +5,8 @@ from typing import Any
 from bagbench import __version__
 
 from ..analysis import Comparison
-from ..analysis.findings import counted, joined, p_equals
+from ..analysis.findings import joined, p_equals
+from ..data.files import counted
 
 _REFERENCES = {
     "Benavoli et al., 2017": "Benavoli, A., Corani, G., Demšar, J. and Zaffalon, M. (2017). Time for a change: "
