@@ -55,6 +55,13 @@ def test_settings_that_could_never_fail_are_refused(tmp_path):
         gate(long_form(BASE), long_form(BASE), max_drop=2)
 
 
+@pytest.mark.parametrize("named", [{"metric": "rmse"}, {"lower_is_better": True}])
+def test_a_baseline_remembers_its_direction(tmp_path, named):
+    write_baseline(BASE, tmp_path / "baseline.json", **named)
+    write_baseline(BASE, tmp_path / "baseline.json")
+    assert gate(tmp_path / "baseline.json", BASE - 0.1) and not gate(tmp_path / "baseline.json", BASE + 0.1)
+
+
 def test_one_sided_case():
     import pandas as pd
 

@@ -198,6 +198,7 @@ def test_a_later_format_and_a_foreign_folder_are_refused(tmp_path):
         ("search.gamma", "search.gama", "Did you mean 'gamma'"),
         ('kernel = "NSK"', 'kernel = "NKS"', "Did you mean 'NSK'"),
         ('kernel = "NSK"', 'kernel = "absent.py:f"', "cannot be imported"),
+        ('kernel = "NSK"', 'kernel = "NSK"\noverrides = [{ datasets = ["muskk1"], params = {} }]', "mean 'musk1'"),
         ("n_bags", "bags", "Did you mean 'n_bags'"),
         ("datasets = [", 'datasets = ["musk3",', "Did you mean 'musk"),
         ("datasets = [", 'extends = "s.toml"\ndatasets = [', "extends itself"),

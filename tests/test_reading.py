@@ -65,6 +65,12 @@ TEXTS = {
     "latex": "\\begin{tabular}{@{}lccc@{}}\\toprule % rules\n"
     + CSV.replace(",", " & ").replace("\n", " \\\\ \\hline\n").replace("M1", "\\textbf{M1}")
     + "\\bottomrule\\end{tabular}",
+    "dressed latex": WIDE.map(lambda v: f"\\textcolor{{red}}{{${v}_{{\\pm 0.2}}$}}$^\\dagger$").to_latex(),
+    "grouped means and spreads": pd.concat([LONG] * 2)
+    .groupby(["dataset", "method"])
+    .agg({"accuracy": ["mean", "std"]})
+    .to_csv(),
+    "standard errors": WIDE.join((WIDE / 20).add_suffix(" SE")).to_csv(),
     "wide, stacked metrics": pd.concat([WIDE.assign(metric="accuracy"), (1 - WIDE).assign(metric="loss")]).to_csv(),
     "a column for each fold": LONG.assign(fold1=LONG.accuracy - 0.01, fold2=LONG.accuracy + 0.01)
     .drop(columns="accuracy")
@@ -200,6 +206,13 @@ def test_doubts_are_said(table, caution):
 def test_a_method_may_be_called_mean_or_kernel():
     assert set(compare(WIDE.set_axis(["Mean", "Kernel", "kNN"], axis=1)).order) == {"Mean", "Kernel", "kNN"}
     assert len(compare(WIDE.assign(D=0.1, Delta=WIDE.M1)).order) == 5
+    assert len(compare(WIDE.join(WIDE.add_suffix("-SE"))).order) == 6
+    odd = compare(WIDE.assign(DIM=0.5, SEC=0.6, **{"M0-SD": 0.7}).rename(index={"d00": "Year"}))
+    assert (odd.n_methods, odd.n_datasets) == (6, 6)
+
+
+def test_excluding_a_name_keeps_its_twin_in_another_case():
+    assert "MI-SVM" in compare(WIDE.set_axis(["MI-SVM", "mi-SVM", "kNN"], axis=1), exclude=["mi-SVM"]).order
 
 
 @pytest.mark.parametrize(
@@ -227,6 +240,7 @@ def test_a_method_may_be_called_mean_or_kernel():
             "--duplicates",
             {"where": {"iteration": "200"}},
         ),
+        (WIDE.assign(M1="\\ms{85}{2}").to_latex(), "column 'M1'", None),
         (CSV.replace("M1", "M0"), "2 columns are called 'M0'", None),
         (CSV.split("\n", 1)[1], "Add a header", None),
         ("method,accuracy,f1\nA,0.5,0.4\nB,0.6,0.5\n", "look like metrics", None),

@@ -14,7 +14,7 @@ _WITH_SPREAD = re.compile(r"(.+?)\s*(?:\(?\s*(?:±|\+/-|\+-|\+/−|\\pm)\s*([^()
 _WRAPPED = re.compile(r"(?:tensor|array|np\.float\d*)\(([^,()]+)(?:, \w+=[^()]*)?\)")
 _INTERVAL = re.compile(r"(?<=[\d%])\s*\[[\d\s.,;%–−-]+\]$")
 _SUBSCRIPT = re.compile(r"(?<=\d)\$?_\{\s*(?:\\pm|±)?\s*([\d.,]+)\}")
-_LIKE_A_SCORE = re.compile(r"\d[.,]\d|^\d+[^\w\s/-]*[¹²³⁴]")
+_LIKE_A_SCORE = re.compile(r"\d[.,]\d|^\d+[^\w\s/-]*[¹²³⁴]|^\\\w+\W*\d")
 _UNIT = re.compile(r"(.*\d)\s*(ms|s|sec|min|h)")
 _SECONDS_IN = {"ms": 1e-3, "s": 1.0, "sec": 1.0, "min": 60.0, "h": 3600.0}
 _PLAIN_CHARACTERS = re.compile(r"[\d.eE+\-\n]*")

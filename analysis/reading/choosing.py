@@ -58,7 +58,10 @@ def _likeliest(known: list[str], options: TableOptions, source: str) -> str:
         return ranked[0][1]
     if not scores:
         raise InputError(f"{source}: holds no scores. Check the table, or why its run failed.")
-    raise InputError(f"{source}: has several columns of numbers ({listing(scores, 20)}). Choose one with --metric.")
+    repeats = " If they are folds or seeds, head them fold0, fold1 and so on." * all(map(str.isdigit, scores))
+    raise InputError(
+        f"{source}: has several columns of numbers ({listing(scores, 20)}). Choose one with --metric.{repeats}"
+    )
 
 
 def _has_rival(likeliest: str, scores: list[str]) -> bool:

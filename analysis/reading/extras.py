@@ -18,8 +18,8 @@ _DESCRIPTORS = word_list(
     "instances inst samples examples features feat feats attributes attr attrs classes bags size rows dimensions "
     "dim dims length year"
 )
-_COSTS = TIMES | set(word_list("params param parameters flops gflops macs memory fps throughput"))
-_UNITS = word_list("s ms min h m k g b mb gb train training test inference fit total avg mean n num")
+_COSTS = TIMES - {"sec"} | set(word_list("params param parameters flops gflops macs memory fps throughput"))
+_UNITS = word_list("s sec ms min h m k g b mb gb train training test inference fit total avg mean n num")
 _DIFFERENCES = word_list("improvement improv imp impr gain δ delta diff difference gap pvalue")
 
 
@@ -67,10 +67,19 @@ def is_doubtful_method(name: str) -> bool:
     return _is_suspect(name) or _may_be_count(name) or is_spread(name) or is_measure(name)
 
 
+def could_be_spread(name: str, spreads: np.ndarray, means: np.ndarray) -> bool:
+    """ResNet-SE is a method, not ResNet's standard error, unless its numbers are much the smaller."""
+    both = np.isfinite(spreads) & np.isfinite(means)
+    if not both.any() or not {"se", "sd", "sem"} & set(words(name)):
+        return True
+    return bool(np.median(spreads[both]) < np.median(np.abs(means[both])) / 2)
+
+
 def not_methods(scores: dict[str, np.ndarray]) -> tuple[list[str], list[str]]:
     """Names to leave out, and warnings. A method may be called Mean, Gain or D, so the numbers must agree."""
-    owners = {tuple(words(name)) for name in scores}
-    dropped = [name for name in scores if is_spread(name) and tuple(spread_owner(name)) in owners]
+    owners = {tuple(words(name)): values for name, values in scores.items()}
+    means = {name: owners.get(tuple(spread_owner(name))) for name in scores if is_spread(name)}
+    dropped = [name for name, own in means.items() if own is not None and could_be_spread(name, scores[name], own)]
     plain = [name for name in scores if not (name in dropped or _is_suspect(name) or _may_be_count(name))]
     rest = np.array([scores[name] for name in plain])
     if len(plain) < 2 or not (whole := np.isfinite(rest).all(axis=0)).any():

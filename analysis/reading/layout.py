@@ -1,6 +1,7 @@
 """Which column of a table is what, and which rows are data."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from ...data.files import Grid, InputError, did_you_mean, listing, name_key
 from . import extras, metric_names, names
@@ -82,18 +83,20 @@ def _join_header_rows(grid: Grid) -> None:
     if not any(lower[1:]) and names.role_key(lower[0]) in names.DATASET + names.METHOD:  # the first was merged cells
         grid.rows[:2], grid.lines[:2] = [[lower[0], *upper[1:]]], grid.lines[:1]
         return
-    if len(set(upper[1:])) == len(upper[1:]) or any(is_missing(cell) or is_number(cell) for cell in lower[1:]):
+    has_index_row = not third[-1] and not any(map(is_number, third))
+    index = [cell for cell in third if cell] if has_index_row else [upper[0] or lower[0]]
+    upper, lower = upper[len(index) :], lower[len(index) :]
+    if len(set(upper)) == len(upper) or any(is_missing(cell) or is_number(cell) for cell in lower):
         return
-    names_index = not any(third[1:])
-    corner = third[0] if names_index else upper[0] or lower[0]
-    if len(set(upper[1:]) - {""}) == 1:
-        grid.title, headings = f"{grid.title} {upper[1]}", lower[1:]
-    elif all(upper[1:]):
-        headings = [f"{first} {second}" for first, second in zip(upper[1:], lower[1:], strict=True)]
+    if len(set(upper) - {""}) == 1 and len(index) == 1:
+        grid.title, headings = f"{grid.title} {upper[0]}", lower
+    elif upper[0]:
+        groups = accumulate(upper, lambda before, cell: cell or before)  # merged cells
+        headings = [f"{first} {second}" for first, second in zip(groups, lower, strict=True)]
     else:
         return
     grid.notes.append(f"The headings are on lines {grid.lines[0]} and {grid.lines[1]}.")
-    grid.rows[: 2 + names_index], grid.lines[: 2 + names_index] = [[corner, *headings]], grid.lines[:1]
+    grid.rows[: 2 + has_index_row], grid.lines[: 2 + has_index_row] = [index + headings], grid.lines[:1]
 
 
 def _is_corner(cell: str, options: TableOptions) -> bool:
@@ -120,9 +123,9 @@ def _assign_roles(table: Layout, options: TableOptions) -> None:
         usual = [name if _could_name(table.columns[i]) else "" for i, name in enumerate(usual)]
         table.method = names.find(usual, names.METHOD)
     given = [table.column(name, "--repeat-column") for name in options.repeat_columns]
-    excluded = set(map(name_key, options.exclude))
+    excluded = {name_key(name) for name in options.exclude if name not in header}  # mi-SVM is not MI-SVM
     for index, (name, cells) in enumerate(zip(header, table.columns, strict=True)):
-        if index in (table.dataset, table.method) or (name_key(name) in excluded and name):
+        if index in (table.dataset, table.method) or name in options.exclude or (name_key(name) in excluded and name):
             continue
         is_id = name_key(name) in names.INDEX or names.role_key(name) in names.DATASET + names.METHOD
         if index in given or _counts_repeats(name, cells):

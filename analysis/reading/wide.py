@@ -1,12 +1,13 @@
 """A table with methods across and datasets down, or the other way round, as records."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from ...data.files import InputError, counted, listing
-from . import extras, metric_names
+from . import extras, metric_names, names
 from .cells import garbled_row, parse_measure
 from .layout import Layout
 from .measures import attach_spreads
@@ -19,7 +20,7 @@ def read_wide(table: Layout, options: TableOptions) -> Records:
     _refuse_garbled_columns(table)
     warnings = _leave_out_extras(table, key, options)
     index_of = {table.header[index]: index for index in table.numbers}
-    split = _split_headings(list(index_of))
+    split = _split_columns(table, options)
     columns = list(next(iter(split.values())))
     if not columns:
         raise InputError(f"{table.source}: no column holds scores. Check the header ({listing(table.header)}).")
@@ -33,6 +34,8 @@ def read_wide(table: Layout, options: TableOptions) -> Records:
     labels = {table.header[index]: table.columns[index] * len(columns) for index in table.texts}
     if labels:
         notes.append(f"Not {across}s: column {listing(map(repr, labels))}.")
+    if len(split) > 1:
+        notes.append(f"Each {across} has a column for: {listing(map(repr, split))}.")
     measures = {}
     for measure, headings in split.items():
         indices = [index_of[headings[name]] for name in columns]
@@ -66,29 +69,49 @@ def _refuse_garbled_columns(table: Layout) -> None:
 def _leave_out_extras(table: Layout, key: int | None, options: TableOptions) -> list[str]:
     """Drops such rows and moves such columns among the texts. Returns warnings about doubtful ones."""
 
-    def is_extra(name: str) -> bool:
-        return extras.is_descriptor(name) or extras.is_cost(name)
+    def is_extra(name: str, cells: Iterable[str]) -> bool:
+        # Year is also a dataset, and DIM a method.
+        if extras.is_descriptor(name):
+            return name.startswith("#") or not any(re.search(r"\.\d*[1-9]|,\d?[1-9]$|^0,", cell) for cell in cells)
+        return extras.is_cost(name)
 
-    def demote(names: list[str]) -> None:
-        table.texts += [index for index in table.numbers if table.header[index] in names]
-        table.numbers = [index for index in table.numbers if table.header[index] not in names]
+    def demote(found: list[str]) -> None:
+        table.texts += [index for index in table.numbers if table.header[index] in found]
+        table.numbers = [index for index in table.numbers if table.header[index] not in found]
 
-    def drop_rows(names: list[str]) -> None:
-        if names and key is not None:
-            table.keep_rows([name not in names for name in table.columns[key]])
-            table.notes.append(f"Left out, as they are not results: row {listing(map(repr, names))}.")
+    def drop_rows(found: list[str]) -> None:
+        if found and key is not None:
+            table.keep_rows([name not in found for name in table.columns[key]])
+            table.notes.append(f"Left out, as they are not results: row {listing(map(repr, found))}.")
 
     is_wide = table.kind == "wide"
-    headings = [table.header[index] for index in table.numbers]
-    demote([h for h in headings if is_extra(h) or h == options.family_column or (not is_wide and extras.is_summary(h))])
-    drop_rows([name for name in dict.fromkeys([] if key is None else table.columns[key]) if is_extra(name)])
+    headings = {table.header[index]: table.columns[index] for index in table.numbers}
+    demote([name for name, cells in headings.items() if is_extra(name, cells) or name == options.family_column])
+    demote([name for name in headings if not is_wide and extras.is_summary(name)])
+    rows = {name: row for row, name in enumerate([] if key is None else table.columns[key])}
+    drop_rows([name for name, row in rows.items() if is_extra(name, (table.columns[i][row] for i in table.numbers))])
     methods = [table.header[index] for index in table.numbers] if is_wide or key is None else table.columns[key]
-    if not any(map(extras.is_doubtful_method, methods)) or len(_split_headings(methods)) > 1 or not table.numbers:
+    if not any(map(extras.is_doubtful_method, methods)) or len(_split_columns(table, options)) > 1 or not table.numbers:
         return []
-    scores = np.array([parse_measure(table.columns[i], table.place, options.decimal, []).values for i in table.numbers])
+    scores = np.array([_numbers(table, index, options) for index in table.numbers])
     dropped, warnings = extras.not_methods(dict(zip(methods, scores if is_wide else scores.T, strict=True)))
     (demote if is_wide else drop_rows)(dropped)
     return warnings
+
+
+def _numbers(table: Layout, column: int, options: TableOptions) -> np.ndarray:
+    return parse_measure(table.columns[column], table.place, options.decimal, []).values
+
+
+def _split_columns(table: Layout, options: TableOptions) -> dict[str, dict[str, str]]:
+    index_of = {table.header[index]: index for index in table.numbers}
+    split = _split_headings(list(index_of))
+    for end, headings in split.items():
+        for stem, heading in headings.items() if UNNAMED in split and names.is_spread(end) else ():
+            sides = (_numbers(table, index_of[name], options) for name in (heading, split[UNNAMED][stem]))
+            if not extras.could_be_spread(end, *sides):
+                return {UNNAMED: {name: name for name in index_of}}
+    return split
 
 
 def _split_headings(headings: list[str]) -> dict[str, dict[str, str]]:

@@ -1,6 +1,7 @@
 """A baseline: JSON with one line for each cell, in a fixed order, so that a diff shows what changed."""
 
 import json
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from ...data.files import InputError, listing, write_file
 from ..predictions import packed, wrong_bags
 from ..reading import Results, TableOptions, metric_names, read_results
+from ..reading.results import UNNAMED
 from ..reading.sources import BASELINE_MARK, FORMAT_VERSION, is_baseline
 
 
@@ -22,10 +24,20 @@ def require_direction(table: Results) -> None:
 
 
 def write_baseline(results: Any, path: str | PathLike[str], with_times: bool = False, **options: Any) -> int:
-    """Write or replace the baseline at `path` from a run folder or table. Returns its number of cells."""
+    """Write or replace the baseline at `path` from a run folder or table. Returns its number of cells.
+
+    A replaced baseline keeps its metric and direction, unless the options name others.
+    """
     path = Path(path)
     if path.exists() and (path.is_dir() or path.stat().st_size) and not is_baseline(path):
         raise InputError(f"{path}: exists and is not a baseline, so it is left alone. Choose another file name.")
+    if is_baseline(path) and not options.get("metric"):
+        with suppress(InputError):  # a damaged baseline is simply replaced
+            stored = read_results([path], TableOptions())
+            if stored.metric != UNNAMED:
+                options["metric"] = stored.metric
+            if options.get("lower_is_better") is None and (stored.lower_is_better or stored.metric != UNNAMED):
+                options["lower_is_better"] = stored.lower_is_better
     table = read_results(results if isinstance(results, list) else [results], TableOptions(**options))
     require_direction(table)
     if table.failures:

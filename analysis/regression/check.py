@@ -48,6 +48,8 @@ def gate(
             lower_is_better=before.lower_is_better if metric else table_options.lower_is_better,
         ),
     )
+    if before.lower_is_better and not after.is_direction_known:
+        after = read_results([current], replace(table_options, lower_is_better=True))
     if after.lower_is_better != before.lower_is_better:
         raise InputError(
             f"The baseline's scores have no name, and the current ones are '{after.metric}'. Name them with --metric."

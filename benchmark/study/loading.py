@@ -76,9 +76,15 @@ def _read(path: Path, children: tuple[Path, ...]) -> Study:
     for method in study.methods.values():
         method.folder = str(path.parent.resolve())
     _name_datasets(path, study.datasets)
-    own_claims = study.claims
+    own_claims, own_methods = study.claims, study.methods
     if study.extends:
         study = _merged(_read(_locate(study.extends, path.parent), (*children, path.resolve())), study)
+    known = [*(str(spec.name) for spec in study.datasets), *catalog(), "sival"]
+    for method, spec in own_methods.items():
+        for name in (name for override in spec.overrides for name in override.datasets if name not in known):
+            raise InputError(
+                f"{path}: methods.{method}.overrides: '{name}' is not a dataset.{did_you_mean(name, known)}"
+            )
     for claim in own_claims:
         claim.among = claim.among or list(study.methods)
         for name in [*claim.among, *(name for check in claim.checks for name in check.methods)]:

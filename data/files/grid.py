@@ -242,14 +242,17 @@ def _table_span(rows: list[list[str]]) -> tuple[int, int]:
     def has_numbers(row: list[str]) -> bool:
         return any(map(looks_numeric, row))
 
+    def is_upper_header(row: list[str]) -> bool:
+        """As of a pivot table, which repeats a heading over its columns."""
+        return not row[0] and len(set(row) - {""}) < filled(row)
+
     width = Counter(filled(row) for row in rows[:200] if has_numbers(row)).most_common(1)
     if not width or width[0][0] < 2:
         return 0, len(rows)
     least = max(2, width[0][0] - 1)  # the corner above the row names may be blank
-    start = next(i for i, row in enumerate(rows) if filled(row) >= least)
+    start = next(i for i, row in enumerate(rows) if filled(row) >= least or is_upper_header(row))
     while filled(rows[start]) < width[0][0] and filled(rows[start + 1]) >= width[0][0]:
-        is_upper_header = len(set(rows[start]) - {""}) < filled(rows[start])  # as of a pivot table
-        if has_numbers(rows[start + 1]) or is_upper_header:
+        if has_numbers(rows[start + 1]) or is_upper_header(rows[start]):
             break
         start += 1
     stop = len(rows)

@@ -9,7 +9,12 @@ _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _TABULAR = re.compile(rf"\\begin\{{(tabular[*x]?|longtable)\}}(?:\[\w\]|{_GROUP})+(.*?)\\end\{{\1\}}", re.DOTALL)
 _CAPTION = re.compile(rf"\\caption({_GROUP})")
 _RULES = re.compile(r"\\(?:(?:top|mid|bottom)rule|hline|addlinespace|c(?:midrule|line)(?:\(\w*\))?\{[^{}]*\})")
-_STYLES = re.compile(r"\\(?:textbf|mathbf|underline|emph|textit|texttt|textsc|bfseries|bf)\b|(?<!\\)[{}$]")
+_STYLES = re.compile(
+    r"\\(?:textcolor|cellcolor|rowcolor|color|phantom|cite[pt]?)\{[^{}]*\}|\^\{?(?:\*+|\\d?dagger|\\ast)\}?"
+    r"|\\(?:textbf|mathbf|underline|emph|textit|texttt|textsc|bfseries|bf|scriptsize|tiny|small|footnotesize)\b"
+    r"|(?<!\\)[{}$]"
+)
+_SUBSCRIPT = re.compile(r"(?<=[\d}$])_\{\s*(?:\\pm)?\s*(?=\d*\.\d)")
 
 
 def is_latex(text: str) -> bool:
@@ -24,7 +29,7 @@ def latex_rows(path: Path, text: str) -> tuple[list[list[str]], list[int], str]:
         raise InputError(f"{path}: only one tabular, with no \\multicolumn or \\multirow, can be read. Save it as CSV.")
     rows, lines, line = [], [], text.count("\n", 0, tables[0].start(2)) + 1
     for row in re.split(r"\\\\(?:\[[\d.-]+\w\w\])?", _RULES.sub("", tables[0][2])):
-        cells = [_STYLES.sub("", cell) for cell in re.split(r"(?<!\\)&", row)]
+        cells = [_STYLES.sub("", _SUBSCRIPT.sub("±", cell)) for cell in re.split(r"(?<!\\)&", row)]
         rows.append([re.sub(r"\\([&%_#${}])", r"\1", cell) for cell in cells])
         lines.append(line + row[: len(row) - len(row.lstrip())].count("\n"))
         line += row.count("\n")
