@@ -1,42 +1,85 @@
-"""How busy a run's measured units would keep many workers. The default run is the reference."""
+"""How busy the paper's study would keep 50 workers.
 
-import heapq
+The real driver cuts and hands out the work as for 50. Each unit runs on this machine's cores, and is
+reported done when its measured time has passed on a simulated clock. Time on a network is not counted.
+"""
+
+import pickle
 import sys
-from collections import Counter
+import tempfile
+import time
+from concurrent.futures import Future
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from bagbench.benchmark.harness import Run
+from bagbench.benchmark.harness.executors import Local
+from bagbench.benchmark.harness.jobs import make_jobs
+from bagbench.benchmark.harness.provenance import hardware
+from bagbench.benchmark.harness.run import work_through
 from bagbench.benchmark.harness.store import Store
+from bagbench.benchmark.harness.units import Unit
+from bagbench.benchmark.harness.workers import Report, perform
+from bagbench.benchmark.study import load_study
 from bagbench.benchmark.study.loading import REFERENCE
 
-Unit = tuple[str, str, float]  # job, phase, seconds
-_WAITS_FOR = {"pairs": (), "search": ("pairs",), "refit": ("pairs", "search"), "timing": ("search",)}
+WORKERS = 50
 
 
-def makespan(units: list[Unit], workers: int) -> float:
-    """Replays the driver: a free worker takes the first unit whose job has finished its earlier phases."""
-    unfinished = Counter((job, phase) for job, phase, _ in units)
-    has_pairs = {job for job, phase, _ in units if phase == "pairs"}  # those are timed at once
-    first_seen = {job: index for index, (job, _, _) in reversed(list(enumerate(units)))}
-    waiting, running, now = sorted(units, key=lambda unit: first_seen[unit[0]]), [], 0.0
-    while waiting or running:
-        for unit in list(waiting):
-            job, phase, seconds = unit
-            is_ready = (phase == "timing" and job in has_pairs) or not any(
-                unfinished[job, p] for p in _WAITS_FOR[phase]
-            )
-            if is_ready and len(running) < workers:
-                waiting.remove(unit)
-                heapq.heappush(running, (now + seconds, job, phase))
-        now, job, phase = heapq.heappop(running)
-        unfinished[job, phase] -= 1
-    return now
+@dataclass
+class Task:
+    start: float  # on the simulated clock
+    really_began: float | None = None
+    report: Report | None = None
+
+    def earliest_end(self) -> float:
+        if self.report:
+            return self.start + self.report.seconds
+        return self.start + (time.perf_counter() - self.really_began if self.really_began else 0)
+
+
+class SimulatedCluster(Local):
+    def __init__(self) -> None:
+        super().__init__(None)
+        self.now, self.tasks = 0.0, {}
+
+    def capacity(self) -> int:
+        return WORKERS
+
+    def submit(self, unit: Unit) -> Future[Report]:
+        future, task = Future(), Task(self.now)
+
+        def run(message: bytes) -> None:
+            task.really_began = time.perf_counter()
+            task.report = perform(message, unit.protocol.timeout)
+
+        self.tasks[future] = task
+        self._pool.submit(run, pickle.dumps(unit, protocol=5))
+        return future
+
+    def finish_next(self, *_: Any) -> None:
+        """Waits until no other unit can end sooner than one that has."""
+        while self.tasks:
+            future, task = min(self.tasks.items(), key=lambda item: item[1].earliest_end())
+            if task.report:
+                self.now = self.tasks.pop(future).earliest_end()
+                return future.set_result(task.report)
+            time.sleep(0.01)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        cells, cluster = Run(load_study("paper", sys.argv[1:]), Path(folder)).cells, SimulatedCluster()
+        store, reference = Store(Path(folder), writable=True), Store(REFERENCE, writable=False)
+        work_through(make_jobs(cells, store), cluster, store, cluster.finish_next)
+        seconds = [unit[-1] for unit in store.units()]
+    pairs = [(cell.result, reference.cell(cell.key)) for cell in cells]
+    same = sum(bool(ours and stored and (ours.predicted == stored.predicted).all()) for ours, stored in pairs)
+    print(f"{hardware()}: {len(seconds)} units, {sum(seconds):.0f} s in all, the longest {max(seconds):.0f} s")
+    print(f"{WORKERS} workers: {cluster.now:.0f} s, {sum(seconds) / WORKERS / cluster.now:.0%} busy")
+    print(f"{same} of {len(cells)} cells predict as the reference run does")
 
 
 if __name__ == "__main__":
-    measured = Store(Path(sys.argv[1]) if sys.argv[1:] else REFERENCE, writable=False).units()
-    units = [(job, phase, seconds) for job, _, _, phase, seconds in measured]
-    total = sum(seconds for _, _, seconds in units)
-    print(f"{len(units)} units, {total:.0f} s in all, the longest {max(seconds for _, _, seconds in units):.0f} s")
-    for workers in (2, 10, 50):
-        span = makespan(units, workers)
-        print(f"{workers} workers: {span:.0f} s, {total / workers / span:.0%} busy")
+    main()

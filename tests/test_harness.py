@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from bagbench.benchmark import BagScaler
 from bagbench.benchmark.harness import Run
+from bagbench.benchmark.harness.store import Store
 from bagbench.benchmark.study import load_study
 from bagbench.data import InputError, gmi_gen, load
 from conftest import EMD_METHOD, NSK_METHOD, SMALL_STUDY, predictions_of, results_of, run_study, write
@@ -217,3 +218,12 @@ def test_a_missing_source_stops_the_run_before_it_starts(tmp_path, cli, monkeypa
     monkeypatch.setattr("requests.get", offline)
     status, _, error = cli("run", "paper", "--datasets", "musk1,fox", "--out", tmp_path / "run")
     assert status == 2 and "fox.data" in error and "BAGBENCH_MIRROR" in error and not (tmp_path / "run").exists()
+
+
+def test_scores_do_not_depend_on_how_the_work_is_cut(tmp_path, monkeypatch):
+    coarse = run_study(tmp_path, STUDY, out="coarse").folder
+    monkeypatch.setattr("bagbench.benchmark.harness.jobs._FINE_ABOVE_WORKERS", 0)
+    monkeypatch.setattr("bagbench.benchmark.harness.jobs._FINE_DEADLINE_SECONDS", 0)
+    fine = run_study(tmp_path, STUDY, out="fine").folder
+    assert len(Store(fine, writable=False).units()) > len(Store(coarse, writable=False).units())
+    assert predictions_of(fine).equals(predictions_of(coarse))

@@ -9,7 +9,7 @@ from ..paired import binomial_tail, wilcoxon
 DRIFT_SHARE = 0.8  # of alpha; the rest is for single cells
 _COLLAPSE_POINTS = 0.2  # a bad draw of the search alone has cost 16 points
 _COLLAPSE_RELATIVE = 1 / 3  # of the larger value: a loss that grows by half
-_COLLAPSE_DEVIATIONS = 5
+_COLLAPSE_DEVIATIONS = 6
 _MEDIAN_TO_SD = 1.4826
 
 

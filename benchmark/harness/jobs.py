@@ -20,7 +20,9 @@ from .store import Store, pack, unpack
 from .units import Failure, Phase, Unit, View
 from .workers import Report
 
-_UNIT_SECONDS = 12  # by the rough estimates below; a unit that runs long is cut short by its worker
+# The deadline bounds what a kill can lose. Many workers need finer units, though those share less.
+_DEADLINE_SECONDS, _FINE_DEADLINE_SECONDS, _FINE_ABOVE_WORKERS = 30, 6, 8
+_PLANNED_SHARE = 0.4  # of the deadline, by the rough estimates below
 _GRAM_ENTRIES_AT_ONCE = 1 << 25
 Step = tuple[int, int]
 
@@ -52,6 +54,7 @@ class Job:
         self.progress = [cell.progress[fold] for cell, fold in problems]
         self.running: dict[Phase, set[Step]] = defaultdict(set)
         self.crashes = 0
+        self._steps_in_time: dict[tuple[Phase, int], int] = {}  # of candidates that ran past a deadline
         self._pairs: np.ndarray | None = None
         sizes = self.view.bags.sizes if self.view.known is None else self.view.bags.sizes[self.view.known]
         self.n_bags, instance_pairs = len(sizes), float(sizes.sum()) ** 2 / 2
@@ -88,12 +91,17 @@ class Job:
             cost += (trials + 5 * len(unfitted)) * (self.trial_cost + self.gram_cost / len(self.problems))
         return cost
 
-    def next_unit(self) -> Unit | None:
-        untimed = self._untimed()
-        if untimed and not self.running["timing"]:
+    def timing_unit(self) -> Unit | None:
+        if not self.running["timing"] and (untimed := self._untimed()):
             progress = self.progress[untimed[0]]
             if self.shares_pairs or (len(progress.tried) == len(self.order) and progress.winner is not None):
                 return self._unit("timing", [(0 if self.shares_pairs else progress.winner or 0, untimed[0])])
+        return None
+
+    def next_unit(self, workers: int) -> Unit | None:
+        if unit := self.timing_unit():
+            return unit
+        deadline = _FINE_DEADLINE_SECONDS if workers > _FINE_ABOVE_WORKERS else _DEADLINE_SECONDS
         unfitted = [p for p in self._open() if self.progress[p].refit is None]
         if not unfitted:
             return None
@@ -102,17 +110,20 @@ class Job:
         if any(len(self.progress[p].tried) < len(self.order) for p in unfitted):
             tried = {p: set(self.progress[p].tried) for p in unfitted}
             steps = ((number, p) for number in self.order for p in unfitted if number not in tried[p])
-            return self._unit("search", self._some(steps, "search", self.gram_cost + self.trial_cost * len(unfitted)))
+            return self._some(steps, "search", self.gram_cost + self.trial_cost * len(unfitted), deadline)
         steps = sorted((self.progress[p].winner or 0, p) for p in unfitted)
-        return self._unit("refit", self._some(steps, "refit", 4 * self.gram_cost + 40 * self.trial_cost))
+        return self._some(steps, "refit", 4 * self.gram_cost + 40 * self.trial_cost, deadline)
 
-    def _some(self, steps: Iterable[Step], phase: Phase, cost_each: float) -> list[Step]:
+    def _some(self, steps: Iterable[Step], phase: Phase, cost_each: float, deadline: float) -> Unit | None:
         """The waiting steps of as many candidates as make a unit."""
-        count = max(1, min(int(_UNIT_SECONDS / cost_each), _GRAM_ENTRIES_AT_ONCE // self.n_bags**2, 32))
+        count = max(1, min(int(_PLANNED_SHARE * deadline / cost_each), _GRAM_ENTRIES_AT_ONCE // self.n_bags**2, 32))
         waiting = groupby((step for step in steps if step not in self.running[phase]), lambda step: step[0])
-        return [step for _, group in islice(waiting, count) for step in group]
+        chosen = [step for _, group in islice(waiting, count) for step in group]
+        if chosen and deadline == _FINE_DEADLINE_SECONDS:
+            chosen = chosen[: self._steps_in_time.get((phase, chosen[0][0]))]
+        return self._unit(phase, chosen, deadline)
 
-    def _unit(self, phase: Phase, steps: list[Step]) -> Unit | None:
+    def _unit(self, phase: Phase, steps: list[Step], deadline: float = _DEADLINE_SECONDS) -> Unit | None:
         if not steps:
             return None
         self.running[phase].update(steps)
@@ -134,6 +145,7 @@ class Job:
             splits,
             standings,
             pairs,
+            deadline,
         )
 
     def _pair_values(self) -> np.ndarray:
@@ -159,6 +171,8 @@ class Job:
                 for problem in self._untimed() if unit.phase == "timing" else [step[1]]:
                     self._record(unit.phase, step[0], problem, outcome, report.machine)
                     changed.add(problem)
+        if 0 < (done := len(report.outcomes)) < len(unit.steps) and unit.steps[done][0] == unit.steps[0][0]:
+            self._steps_in_time[unit.phase, unit.steps[0][0]] = done
         self.crashes += report.crashed
         # One crash may be the machine's doing, so the work gets a second try.
         if report.failure and (not report.crashed or self.crashes > 1):

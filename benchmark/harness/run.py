@@ -104,7 +104,7 @@ class Run:
             if distinct:
                 with closing(Cluster(scheduler) if scheduler else Local(jobs)) as executor:
                     write_file(self.folder / UNFINISHED, "This run has not finished. Its command resumes it.\n")
-                    _work_through(make_jobs(distinct.values(), store), executor, store, on_progress)
+                    work_through(make_jobs(distinct.values(), store), executor, store, on_progress)
                 store.compact()
             for cell in self.cells:
                 twin = distinct.get(cell.key, cell)
@@ -127,17 +127,22 @@ def _check_task(data: Input, study: Study, methods: list[Method]) -> None:
             raise InputError(f"methods.{method.name}: '{method.spec.learner}' does not suit {data.name}. Give {cure}.")
 
 
-def _work_through(jobs: list[Job], executor: Local, store: Store, on_progress: OnProgress | None) -> None:
+def work_through(jobs: list[Job], executor: Local, store: Store, on_progress: OnProgress | None) -> None:
     left = {job: job.cost_left() for job in jobs}
     total, start = sum(left.values()) or 1.0, time.monotonic()
     sitting: dict[str, Any] = {"started": datetime.now(UTC).isoformat(timespec="milliseconds"), "workers": 0}
     sitting |= provenance.environment()
     running: dict[Future[Report], tuple[Job, Unit]] = {}
+    # A timing cannot be divided, so the long ones start first.
+    slow_to_time = sorted((job for job in jobs if job.pair_cost > 10), key=lambda job: job.pair_cost)
     worker_bytes = 0
     while left or running:
         capacity = executor.capacity()
+        while slow_to_time and len(running) < capacity:
+            if unit := (job := slow_to_time.pop()).timing_unit():
+                running[executor.submit(unit)] = job, unit
         for job in list(left):
-            while len(running) < capacity and (unit := job.next_unit()):
+            while len(running) < capacity and (unit := job.next_unit(capacity)):
                 running[executor.submit(unit)] = job, unit
             if len(running) >= capacity:
                 break

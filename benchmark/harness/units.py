@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 from statistics import median
 from typing import Any, Literal, NamedTuple
 
@@ -64,9 +64,21 @@ class Unit:
     splits: dict[int, Split]
     standings: dict[int, search.Standing | None]
     pairs: np.ndarray | None
+    deadline: float
 
     def run(self) -> Iterator[Any]:
-        return getattr(self, f"_{self.phase}")()
+        """Stops after `deadline` seconds, but not within a candidate whose Gram matrix was most of its cost."""
+        outcomes, start = getattr(self, f"_{self.phase}")(), time.monotonic()
+        for _, problems in self._by_candidate():
+            began, ready = time.monotonic(), None
+            for outcome in islice(outcomes, len(problems)):
+                yield outcome
+                now = time.monotonic()
+                ready = ready or now
+                if now - start > self.deadline and now - ready > ready - began:
+                    return
+            if time.monotonic() - start > self.deadline:
+                return
 
     def _build(self, candidate: int) -> Any:
         return self.method.build(self.candidates[candidate], self.seed)

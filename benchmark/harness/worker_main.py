@@ -21,8 +21,6 @@ from .provenance import machine_name, peak_bytes
 from .search import fast_fitter
 from .workers import FLUSH_SECONDS
 
-_UNIT_DEADLINE_SECONDS = 30  # bounds what a kill can lose
-
 
 def _compile() -> None:
     """One worker at a time, so that the others find the first one's cache."""
@@ -44,14 +42,12 @@ def _exit_with_parent(parent: int) -> None:
 
 def _serve(unit: bytes, replies: BinaryIO) -> None:
     outcomes: list[Any] = []
-    start = flushed = time.perf_counter()
+    flushed = time.perf_counter()
     failure = None
     try:
         for outcome in pickle.loads(unit).run():
             outcomes.append(outcome)
             now = time.perf_counter()
-            if now - start > _UNIT_DEADLINE_SECONDS:
-                break
             if now - flushed > FLUSH_SECONDS:
                 _send((outcomes, None), replies)
                 outcomes, flushed = [], now
