@@ -1,11 +1,12 @@
 """The gate's false alarms and power, by seeded simulation; or, given run folders, on every ordered pair of them."""
 
 import sys
+from collections import Counter
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
-from bagbench.analysis import gate
-from bagbench.analysis.reading import Measure, Results
+from bagbench.analysis.reading import Measure, Results, TableOptions, read_results
 from bagbench.analysis.regression.check import check
 
 FAMILIES = ["scenes"] * 20 + ["birdsong"] * 13 + [""] * 39
@@ -38,14 +39,25 @@ def failure_rate(drop: float, spread: float, correlation: float, trials: int) ->
     return failures / trials
 
 
+def reruns(folders: list[str]) -> None:
+    runs = [read_results([folder], TableOptions()) for folder in folders]
+    tables = [replace(run, manifest={}, folders=[]) for run in runs]
+    for kind, sides in {"run folders": runs, "scores alone": tables}.items():
+        found = [{regression.kind for regression in check(*pair).regressions} for pair in permutations(sides, 2)]
+        by_kind = dict(Counter(kind for kinds in found for kind in kinds))
+        print(f"{kind}: {sum(map(bool, found))} of {len(found)} ordered pairs fail {by_kind}", flush=True)
+    caught = []
+    for before, after in permutations(tables, 2):
+        for column, method in enumerate(after.methods):
+            scores = after.scores - 0.02 * (np.arange(len(after.methods)) == column)
+            worse = replace(after, measures={after.metric: Measure(scores, scores * np.nan)})
+            caught.append(any(regression.method == method for regression in check(before, worse).regressions))
+    print(f"2 points taken from one method are caught {sum(caught)} times of {len(caught)}")
+
+
 def main() -> None:
     if folders := sys.argv[1:]:
-        results = {pair: gate(*pair) for pair in permutations(folders, 2)}
-        for pair, result in results.items():
-            for regression in result.regressions:
-                print(*pair, regression)
-        print(f"{sum(not result.passed for result in results.values())} of {len(results)} ordered pairs fail")
-        return
+        return reruns(folders)
     print("deviation  correlation  false alarms  2-point drop caught  (2,000 trials each)")
     for spread in (0.02, 0.03, 0.04):
         for correlation in (0.3, 0.9):

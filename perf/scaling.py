@@ -9,7 +9,7 @@ from bagbench.benchmark import kernels
 from bagbench.benchmark.harness.provenance import hardware
 from bagbench.benchmark.study.loading import REFERENCE
 
-N_BAGS, N_FEATURES, SIZES = 24, 10, (32, 64, 128, 256)
+N_BAGS, N_FEATURES, SIZES = 16, 10, (128, 256, 512, 1024)
 
 
 def exponent(name: str) -> float:

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from bagbench.analysis import InputError, assert_no_regression, gate, write_baseline
+from bagbench.analysis.predictions import packed
 from bagbench.analysis.reading.names import catalog_family
 from bagbench.data.catalog import catalog
 from conftest import CASES, NSK_METHOD, ROOT, SMALL_STUDY, expected_cases, long_form, run_study, score_table, write
@@ -150,6 +151,17 @@ def test_per_bag_evidence_is_used_where_the_draws_are_the_same(tmp_path):
     assert "McNemar" in found.evidence and found.before - found.after < 0.2
     reseeded = gate(tmp_path / "base.json", run_study(tmp_path, text, datasets=["one"], seed=1).folder)
     assert reseeded.passed and "seed: 0 and 1" in str(reseeded)
+
+
+@pytest.mark.parametrize(("bags", "newly_wrong", "passes"), [(100, 24, True), (100, 35, False), (1000, 240, False)])
+def test_after_a_new_seed_a_collapse_must_be_clear_of_a_bad_draw(tmp_path, bags, newly_wrong, passes):
+    def side(seed, wrong):
+        cell = {"dataset": "d", "method": "m", "score": 1 - wrong / bags, "wrong": packed(np.arange(bags) < wrong)}
+        content = {"bagbench_baseline": 1, "metric": "accuracy", "lower_is_better": False, "protocol": {"seed": seed}}
+        content |= {"datasets": {"d": {"data_hash": "same", "bags": bags}}, "cells": [cell]}
+        return write(tmp_path / f"{seed}.json", json.dumps(content))
+
+    assert gate(side(0, 10), side(1, 10 + newly_wrong)).passed is passes
 
 
 def test_a_broken_kernel_trips_our_own_gate(tmp_path):

@@ -3,11 +3,13 @@
 from collections import defaultdict
 
 import numpy as np
+from scipy.special import ndtri
 
 from ..paired import binomial_tail, wilcoxon
 
 DRIFT_SHARE = 0.8  # of alpha; the rest is for single cells
-_COLLAPSE_POINTS = 0.2  # a bad draw of the search alone has cost 16 points
+_BAD_DRAW = 0.16  # what an unlucky search has cost in the paper's protocol
+_COLLAPSE_POINTS = 0.2
 _COLLAPSE_RELATIVE = 1 / 3  # of the larger value: a loss that grows by half
 _COLLAPSE_DEVIATIONS = 6
 _MEDIAN_TO_SD = 1.4826
@@ -50,3 +52,9 @@ def mcnemar(wrong_before: np.ndarray, wrong_after: np.ndarray) -> tuple[int, int
     """Bags newly wrong, bags newly right, and the exact one-sided p."""
     broken, mended = int((wrong_after & ~wrong_before).sum()), int((wrong_before & ~wrong_after).sum())
     return broken, mended, binomial_tail(mended, broken)
+
+
+def is_past_a_bad_draw(wrong_before: np.ndarray, wrong_after: np.ndarray, level: float) -> bool:
+    """Whether the drop's lower confidence bound is. On 100 bags, chance adds several points to a bad draw."""
+    losses = wrong_after.astype(float) - wrong_before
+    return bool(losses.mean() + ndtri(level) * losses.std() / np.sqrt(len(losses)) > _BAD_DRAW)
