@@ -220,7 +220,7 @@ def _check_cells(
         # Predictions speak for a score only if they add up to it.
         if cell in bags and math.isclose(bags[cell][1].mean() - bags[cell][0].mean(), drop, abs_tol=1e-4):
             broken, mended, p = rules.mcnemar(*bags[cell])
-            collapsed = collapsed and (same_draws or rules.is_past_a_bad_draw(*bags[cell], level))
+            collapsed = collapsed and (same_draws or rules.is_past_a_bad_draw(*bags[cell], level=level))
             collapsed = (collapsed and p < level) or (same_draws and p < level / len(bags))
             evidence = (
                 f"{broken} bags became wrong and {mended} right; one-sided McNemar p = {p:.2g}. {evidence}".strip()
