@@ -20,7 +20,7 @@ def read_table(grid: Grid, options: TableOptions, own_name: str = "") -> Records
             fault = f"{count} columns are called '{heading}'" if heading else "a column of numbers has no name"
             raise InputError(f"{grid.place(0)}: {fault}. Give each its own name, in one header row.")
     of_metrics = options.layout == "auto" and (
-        all(map(metric_names.is_measure, headings)) or name_key(options.metric or "?") in map(name_key, headings)
+        all(map(metric_names.is_measure, headings)) or any(_is_named(name, options.metric) for name in headings)
     )
     of_folds = options.layout == "auto" and all(names.numbered_repeat(name) is not None for name in headings)
     is_one_method = (of_metrics or of_folds) and table.kind == "wide" and table.dataset is not None
@@ -43,6 +43,10 @@ def read_table(grid: Grid, options: TableOptions, own_name: str = "") -> Records
     return records
 
 
+def _is_named(heading: str, option: str | None) -> bool:
+    return option is not None and (name_key(heading) or heading) == (name_key(option) or option)
+
+
 def _long(table: Layout, options: TableOptions, only: str = "") -> Records:
     assert table.dataset is not None
     datasets = table.columns[table.dataset]
@@ -56,12 +60,12 @@ def _long(table: Layout, options: TableOptions, only: str = "") -> Records:
     garbled = [
         index
         for index in table.texts
-        if name_key(table.header[index]) == name_key(options.metric or "?")
+        if _is_named(table.header[index], options.metric)
         or (metric_names.preference(table.header[index]) and garbled_row(table.columns[index]) is not None)
     ]
     for index in table.numbers + garbled:
         name, cells = table.header[index], table.columns[index]
-        is_label = name_key(name) in ("failure", "family", name_key(options.family_column or "?"))
+        is_label = name_key(name) in ("failure", "family") or _is_named(name, options.family_column)
         if name != options.metric and (is_label or extras.is_descriptor(name) or names.is_setting(name)):
             labels[name] = cells
         elif any(cells) or name == options.metric or name_key(name) == "accuracy":
