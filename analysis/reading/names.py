@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ...data.files import name_key
+from ...data.files import name_key, word_key
 
 
 def word_list(text: str) -> tuple[str, ...]:
@@ -35,8 +35,7 @@ _BIRDS = word_list("brcr wiwr psfl rbnu deju osfl heth cbch vath hewa swth hafl 
 
 
 def words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)
-    return [_PLURALS.get(word, word) for word in name_key(spaced).split("_") if word]
+    return [_PLURALS.get(word, word) for word in word_key(name).split("_") if word]
 
 
 def is_setting(name: str) -> bool:

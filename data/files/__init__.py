@@ -2,7 +2,7 @@
 
 from .errors import InputError, counted, did_you_mean, listing
 from .grid import Grid, grid_from_frame, read_grid, read_text
-from .numbers import MISSING_WORDS, decimal_mark, looks_numeric, name_key, parse_number
+from .numbers import MISSING_WORDS, decimal_mark, looks_numeric, name_key, parse_number, word_key
 from .output import csv_text, unguarded, write_file
 
 __all__ = [
@@ -21,5 +21,6 @@ __all__ = [
     "read_grid",
     "read_text",
     "unguarded",
+    "word_key",
     "write_file",
 ]

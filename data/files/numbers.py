@@ -55,3 +55,8 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 def name_key(name: str) -> str:
     """A column name without its case, spacing and punctuation: 'Train time (s)' is train_time_s."""
     return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def word_key(name: str) -> str:
+    """`name_key`, with camel case split too: 'SlideID' is slide_id."""
+    return name_key(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name))

@@ -1,11 +1,10 @@
 """CSV, TSV, Excel and Parquet files with one row for each instance."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
 from ..dataset import Dataset
-from ..files import Grid, InputError, did_you_mean, listing, looks_numeric, name_key, read_grid
+from ..files import Grid, InputError, did_you_mean, listing, looks_numeric, read_grid, word_key
 from .instances import ReadOptions, group_instances, parse_features, parse_labels
 
 _BAG_NAMES = ("bag", "bag_id", "bagid", "bag_name", "bag_ids", "bags", "bag_no", "bag_num", "bag_number", "bag_idx")
@@ -30,7 +29,11 @@ def read_table(path: Path, options: ReadOptions) -> Dataset:
                 f"{grid.place(0)}: no column is called label, class, target or y. "
                 f"Name one of these with `label_column` (--label-column): {listing(names)}."
             )
-        if not options.label_column and _key(names[label]) == "y" and {"x", "y"} <= {name.lower() for name in names}:
+        if (
+            not options.label_column
+            and word_key(names[label]) == "y"
+            and {"x", "y"} <= {name.lower() for name in names}
+        ):
             raise InputError(
                 f"{grid.place(0, names[label])}: beside 'x', it may be a coordinate. "
                 f"Name the labels with `label_column` (--label-column), from: {listing(names)}."
@@ -63,13 +66,9 @@ def read_table(path: Path, options: ReadOptions) -> Dataset:
     return group_instances(path, features, ids, labels, replace(options, tabular=bag is None), notes, place)
 
 
-def _key(name: str) -> str:
-    return name_key(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name))
-
-
 def _is_id_or_label(name: str) -> bool:
     """As a feature, a second label would give the answer away, and so may a row's number in a sorted file."""
-    key = _key(name)
+    key = word_key(name)
     first, _, last = key.rpartition("_")
     is_label = last in ("label", "labels") or (first in _ROW_WORDS | {"bag", ""} and last in ("class", "target"))
     return is_label or key in _ROW_NAMES or (first in _ROW_WORDS | {"bag"} and last in _ID_WORDS)
@@ -77,14 +76,14 @@ def _is_id_or_label(name: str) -> bool:
 
 def _has_header(grid: Grid, options: ReadOptions) -> bool:
     first = grid.rows[0]
-    named = any(_key(cell) in _BAG_NAMES + _LABEL_NAMES for cell in first[1:]) or options.label_column
+    named = any(word_key(cell) in _BAG_NAMES + _LABEL_NAMES for cell in first[1:]) or options.label_column
     return bool(named) or not any(map(looks_numeric, first[2:] or first[1:])) or first[0].lower() == "label"
 
 
 def _find(grid: Grid, wanted: str | None, usual: tuple[str, ...]) -> int | None:
     header = grid.rows[0]
-    keys = [_key(name) for name in header]
-    for key in usual if wanted is None else [_key(wanted)]:
+    keys = [word_key(name) for name in header]
+    for key in usual if wanted is None else [word_key(wanted)]:
         if keys.count(key) > 1:
             raise InputError(f"{grid.place(0)}: two columns are called '{key}'. Rename one.")
         if key in keys:
@@ -100,8 +99,8 @@ def _find(grid: Grid, wanted: str | None, usual: tuple[str, ...]) -> int | None:
 def _refuse_unnamed_bags(grid: Grid, label: int) -> None:
     """A repeating id read as a feature would put one bag on both sides of a split."""
     for column, name in enumerate(grid.rows[0]):
-        words = set(_key(name).split("_"))
-        words = {"id"} if _key(name).removesuffix("id") in _GROUP_WORDS else words
+        words = set(word_key(name).split("_"))
+        words = {"id"} if word_key(name).removesuffix("id") in _GROUP_WORDS else words
         is_id = words & {"id", "bag"} or (words & _GROUP_WORDS and words <= _GROUP_WORDS | _ID_WORDS)
         if is_id and column != label and len({row[column] for row in grid.rows}) < len(grid.rows):
             raise InputError(
