@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from bagbench.benchmark import BagMKL, BagNuSVC, BagRidge, BagScaler, BagSVC, BagSVR
 from bagbench.benchmark.kernels import EMD, MMD, NSK, Box, Sum
-from bagbench.benchmark.metrics import all_scores
+from bagbench.benchmark.scoring import all_scores
 from bagbench.data import gmi_gen, load
 from conftest import CASES, expected_cases, random_bags
 from sklearn import metrics as reference

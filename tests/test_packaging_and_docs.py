@@ -15,7 +15,7 @@ from conftest import CASES, ROOT, write
 MAY_IMPORT = {
     "data": (),
     "benchmark": ("data",),
-    "analysis": ("data.files",),
+    "analysis": ("data.files", "data.metrics"),
     "reports": ("analysis", "data.files"),
     "cli": ("",),
 }

@@ -83,14 +83,18 @@ def test_a_killed_run_finishes_with_the_same_predictions(released, cli):
 
 
 def test_format_2_compare_prints_what_it_printed_from_the_stored_spec(second, cli):
-    status, out, _ = cli(*"compare folds.csv --spec spec.toml --json --bayes --leaderboard --baseline A".split())
+    status, out, _ = cli(
+        *["compare", "folds.csv", "--spec", "spec.toml", "--json", "--bayes", "--leaderboard", "--baseline", "A"]
+    )
     then = json.loads((second / "compare.json").read_text())
     assert status == 0 and json.loads(out).keys() >= then.keys()
     assert_holds(json.loads(out), then)
 
 
 def test_format_2_gate_prints_what_it_printed(second, cli):
-    status, out, _ = cli(*"gate baseline_predictions.json predictions_after.csv --config gate.toml --json".split())
+    status, out, _ = cli(
+        *["gate", "baseline_predictions.json", "predictions_after.csv", "--config", "gate.toml", "--json"]
+    )
     then = json.loads((second / "gate.json").read_text())
     assert status == 1 and json.loads(out).keys() >= then.keys()
     assert_holds(json.loads(out), then)

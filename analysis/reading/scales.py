@@ -5,7 +5,7 @@ import shlex
 import numpy as np
 
 from ...data.files import InputError, listing
-from ...data.files.metric import Metric
+from ...data.metrics import Metric
 from .results import Column
 from .rows import Rows
 

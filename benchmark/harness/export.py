@@ -11,7 +11,7 @@ import numpy as np
 
 from ...data.files import csv_text, write_file
 from ...data.files.run_format import FIRST_COLUMNS, LAST_COLUMNS, MANIFEST_VERSION, SEEDS_FILE, Manifest, families
-from ..metrics import all_scores
+from ..scoring import all_scores
 from ..study import Study
 from ..study.draws import digest
 from ..study.loading import REFERENCE

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from ...data.files import InputError, counted, listing, write_file
 from ...data.files.run_format import SEEDS_FILE, UNFINISHED_FILE
-from ..metrics import CRITERIA, names_for
+from ..scoring import metrics_for
 from ..study import Method, Protocol, Study
 from ..study.draws import digest
 from ..study.loading import SHIPPED_RUNS
@@ -210,12 +210,12 @@ def _with_first_draws(study: Study) -> Study:
 
 def _check_task(data: Input, study: Study, methods: list[Method]) -> None:
     is_regression, metric = data.task == "regression", study.protocol.select_by
-    if metric and data.task not in CRITERIA[metric].tasks:
+    if metric and metric not in (criteria := metrics_for(data.task, "search")):
         raise InputError(
             f"protocol.select_by: '{metric}' does not suit {data.name}, a {data.task} task. Choose from: "
-            f"{listing(name for name, own in CRITERIA.items() if data.task in own.tasks)}."
+            f"{listing(criteria)}."
         )
-    if study.metric and study.metric not in (known := [*names_for(data.task), "train_seconds"]):
+    if study.metric and study.metric not in (known := [*metrics_for(data.task), "train_seconds"]):
         raise InputError(
             f"metric: '{study.metric}' does not suit {data.name}, a {data.task} task. Give one of: {listing(known)}."
         )

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...data.metrics import METRICS, Outputs
 from ..baselines._base import BaselineClassifier
 from ..compiling import compiled
 from ..estimators import block
 from ..labels import ClassWeight, label_weights
-from ..metrics import CRITERIA
+from ..scoring import POSITIVE
 from ..smo import TOLERANCE, solve
 
 INNER_MAX_STEPS = 100_000
@@ -49,17 +50,17 @@ def try_candidate(
 
     Folds not yet run count as perfect. That bounds the score from above, so pruning never changes the winner.
     """
-    criterion = CRITERIA[metric]
-    if criterion.is_area:
+    criterion = METRICS[metric]
+    if criterion.is_mean_of_folds:
         folds = [(train, held_out) for train, held_out in folds if np.ptp(targets[held_out])]
     truth = targets[np.concatenate([held_out for _, held_out in folds])]
     predicted, areas = truth.copy(), np.ones(len(folds))
     fits = unconverged = n_predicted = 0
 
     def bound() -> float:
-        if criterion.lower_is_better:
-            return -criterion.function(truth, predicted)
-        return round(float(areas.mean()) if criterion.is_area else criterion.function(truth, predicted), 12)
+        pooled = Outputs(truth, predicted, positive=POSITIVE)
+        score = float(areas.mean()) if criterion.is_mean_of_folds else criterion.score(pooled)
+        return -score if criterion.lower_is_better else round(score, 12)
 
     for train, held_out in folds:
         if to_beat and criterion.can_prune and (bound(), -number) < to_beat:
@@ -70,10 +71,10 @@ def try_candidate(
             return Trial(None, fits, unconverged)
         predicted[n_predicted : n_predicted + len(held_out)] = result.predicted
         n_predicted += len(held_out)
-        if criterion.is_area:
+        if criterion.is_mean_of_folds:
             if np.isnan(result.decision).any():
                 raise ValueError(f"select_by = '{metric}' needs decision_function or predict_proba.")
-            areas[fits] = criterion.function(targets[held_out], result.decision)
+            areas[fits] = criterion.score(Outputs(targets[held_out], scores=result.decision, positive=POSITIVE))
         fits, unconverged = fits + 1, unconverged + (not result.converged)
     return Trial(bound(), fits, unconverged)
 

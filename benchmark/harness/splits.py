@@ -10,8 +10,8 @@ import numpy as np
 from sklearn import model_selection as sk
 
 from ...data.files import InputError, counted
+from ...data.metrics import METRICS
 from ..labels import UNLABELLED
-from ..metrics import CRITERIA
 from ..study import Protocol
 from ..study.draws import seed_of
 from .given_splits import Folds, Pair, check_apart, given_splits
@@ -144,7 +144,7 @@ class _Splitter:
         state, own = self._state("inner", number), self.protocol.inner_splitter
         folds = given or (self._folds(bags, "inner_folds", state) if own is None else self._by_users(own, bags, state))
         self.check(folds, bags)
-        is_area = CRITERIA[self.protocol.metric_for(self.data.task)].is_area
+        is_area = METRICS[self.protocol.metric_for(self.data.task)].is_mean_of_folds
         if is_area and not any(np.ptp(self.targets[bags[held]]) for _, held in folds.pairs):
             raise InputError(
                 f"{self.data.source}: no held-out part of {folds.text} has both classes, as select_by = "

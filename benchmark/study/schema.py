@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, InstanceOf, field_validator, 
 from sklearn.model_selection import check_cv
 
 from ...data.dataset import Dataset
-from ...data.files.metric import RUN_METRICS
+from ...data.metrics import METRICS, Use
+from ..scoring import metrics_for
 from .objects import Packed
 
 Pair = Annotated[list[float], Field(min_length=2, max_length=2)]
@@ -177,7 +178,7 @@ class Protocol(StudyPart):
     test_share: Share = 0.2
     preprocess: Literal["train", "all"] = "train"
     zscore: bool | Literal["centre"] = True
-    select_by: Literal["accuracy", "balanced_accuracy", "f1", "mcc", "roc_auc", "pr_auc", "rmse", "mae"] | None = None
+    select_by: str | None = None
     shuffle_labels: bool = False
     solver: Literal["fast", "svc"] = "fast"
     seed: int = Field(default=0, ge=0)
@@ -189,6 +190,13 @@ class Protocol(StudyPart):
     hidden_labels: Share | None = None  # of each training part
     splitter: Any = Field(default=None, exclude=True)  # from Python; a cell's key holds the splits that it made
     inner_splitter: Any = Field(default=None, exclude=True)
+
+    @field_validator("select_by")
+    @classmethod
+    def _check_select_by(cls, name: str | None) -> str | None:
+        if name is not None and name not in _metric_names("search"):
+            raise ValueError(f"a search cannot select by '{name}'. Give one of: {', '.join(_metric_names('search'))}")
+        return name
 
     @field_validator("zscore", mode="before")
     @classmethod
@@ -207,7 +215,9 @@ class Protocol(StudyPart):
         return check_cv(cast(Any, given))
 
     def metric_for(self, task: str) -> str:
-        return self.select_by or ("rmse" if task == "regression" else "accuracy")
+        """The name in the registry of the metric that the search selects by."""
+        name = self.select_by or ("rmse" if task == "regression" else "accuracy")
+        return metrics_for(task).get(name, METRICS[name]).name
 
     def given(self) -> dict[str, Any]:
         """The keys that were set."""
@@ -255,9 +265,13 @@ class Claim(StudyPart):
     among: list[str] = []
 
 
+def _metric_names(use: Use) -> list[str]:
+    return [name for name, metric in METRICS.items() if use in metric.used_in]
+
+
 def _run_metric(name: str) -> str:
-    if name not in RUN_METRICS:
-        raise ValueError(f"'{name}' is not a metric of a run. Give one of: {', '.join(RUN_METRICS)}")
+    if name not in (known := [*_metric_names("runs"), "train_seconds"]):
+        raise ValueError(f"'{name}' is not a metric of a run. Give one of: {', '.join(known)}")
     return name
 
 
@@ -272,7 +286,7 @@ class Published(StudyPart):
     def _check(self) -> Self:
         _run_metric(self.metric)
         largest = max((score for own in self.scores.values() for score in own.values()), default=0)
-        if RUN_METRICS[self.metric].has_points and largest > 1:
+        if self.metric in METRICS and METRICS[self.metric].has_points and largest > 1:
             raise ValueError(f"{largest:g} is over 1. Give shares, as a run does, and not percentages")
         return self
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ....data.files import Grid, InputError, did_you_mean, listing
-from ....data.files.metric import Metric
 from ....data.files.run_format import MAJORITY
+from ....data.metrics import Metric
 from ..assemble import metric_by_dataset
 from ..options import Conditions, TableOptions
 from ..rows import Rows, measure_key, measure_names, unnamed_measure

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ....data.files import listing
-from ....data.files.metric import Metric
+from ....data.metrics import Metric
 from ..parse import KEY_JOINER
 from ..results import Records
 from ..rows import unnumbered_parts

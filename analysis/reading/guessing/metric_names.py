@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ....data.files.metric import RUN_METRICS, Metric
+from ....data.metrics import METRICS, Metric
 from .names import AVERAGES, PARTS, TIMES, is_rate, is_setting, is_spread, is_time, word_list, words
 
 # In the order in which one is preferred as the table's main metric.
@@ -69,8 +69,8 @@ def said_lower(text: str) -> bool | None:
 
 @lru_cache(maxsize=1024)
 def describe(name: str) -> Metric:
-    if name in RUN_METRICS:
-        return RUN_METRICS[name]
+    if name in METRICS:
+        return METRICS[name]
     head = words(_CONDITION.split(name)[0])  # 'TPR' of 'TPR @ 1% FPR'
     measured = head if {*_TELLING, *_WEAKLY_LOWER, *TIMES} & set(head) else words(name)
     is_unbounded = is_rate(name) or _UNBOUNDED & set(measured) or (measured and measured[-1] in _WEAKLY_LOWER)
