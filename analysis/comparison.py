@@ -1,47 +1,62 @@
-"""Comparing methods over datasets: the public function, and its result."""
+"""The result of `compare`. Each member hands its work to the module that knows how, when it is first asked for."""
 
-from dataclasses import fields
+from collections.abc import Sequence
+from functools import cached_property
 from html import escape
-from typing import Any
+from typing import Any, Self
+
+import numpy as np
 
 from ..data.files import InputError
-from .pareto import with_cost
-from .ranking import Ranking
-from .reading import TableOptions, read_alone
-from .renaming import renamed
+from .about import About
+from .leaderboard import pareto, sheets
+from .leaderboard.fragility import Fragility, fragility
+from .leaderboard.measures import Leaderboard, leaderboard, normalised_means
+from .leaderboard.one_dataset import OneDataset, one_dataset
+from .leaderboard.pair_tests import AgainstControl, Pair, RankTests
+from .leaderboard.ranking import Ranking
+from .leaderboard.selection import method_named
+from .model import ScoreTable
+from .reading.edits import with_cost
 from .settings import Settings
-from .summary import as_dict, as_text
+from .stats.bars import Bars
+from .stats.bayesian import Posterior
+from .stats.rank_tests import Friedman, bootstrap_intervals
+from .study.claims import ClaimResult, check_claims
+from .study.curves import Curves, mean_curves
+from .study.published import Published, beside_published
+from .text.as_json import as_dict
+from .text.cautions import cautions
+from .text.terminal import as_text
+from .text.verdict import verdict
 
 
-def compare(*sources: Any, **options: Any) -> "Comparison":
-    """Compare methods over datasets. A source is a DataFrame, a table file or a run folder.
-
-    Options are those of `bagbench compare`, with underscores: `metric`, `lower_is_better`, `time`, `alpha`,
-    `posthoc`, `missing` and the others in docs/comparing.md.
-    """
-    settings = {field.name: options.pop(field.name) for field in fields(Settings) if field.name in options}
-    rename, cost = options.pop("rename", None), options.pop("cost", None)
-    if cost and options.get("time"):
-        raise InputError("--cost takes the place of the times. Leave out --time, or --cost.")
-    table_options = TableOptions.of(options, others=["rename", "cost", *(field.name for field in fields(Settings))])
-    if (
-        len(sources) == 1
-        and isinstance(sources[0], list | tuple)
-        and not any(isinstance(s, dict | list) for s in sources[0])
-    ):
-        sources = tuple(sources[0])
-    checked = Settings(**settings)
-    table = read_alone(sources, table_options)
-    if cost:
-        table = with_cost(table, cost)
-    return Comparison(renamed(table, rename) if rename else table, checked)
-
-
-class Comparison(Ranking):
+class Comparison:
     """The ranks and tests of a table of scores. Printed, it is what `bagbench compare` prints.
 
     `order` has the methods from the best, and `mean_ranks` their mean ranks.
     """
+
+    def __init__(self, table: ScoreTable, settings: Settings) -> None:
+        self._ranking = ranking = Ranking.of(table, settings)
+        self._tests = RankTests(ranking)
+        self.table, self.used, self.settings = table, ranking.used, ranking.settings
+        self.order, self.mean_ranks, self.ranks = ranking.order, ranking.mean_ranks, ranking.ranks
+        self.n_datasets, self.n_methods = ranking.n_datasets, ranking.n_methods
+        self.alpha, self.friedman_alpha = ranking.alpha, ranking.friedman_alpha
+        self.missing, self.anchors = ranking.missing, ranking.anchors
+
+    # The answer.
+
+    @property
+    def verdict(self) -> list[str]:
+        """What the comparison shows, in sentences, with the headline first."""
+        return verdict(self)
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a reader must know before trusting the verdict."""
+        return cautions(self)
 
     def to_dict(self, bayes: bool = False, intervals: bool = False, leaderboard: bool = False) -> dict[str, Any]:
         """What `bagbench compare --json` prints."""
@@ -52,3 +67,198 @@ class Comparison(Ranking):
 
     def _repr_html_(self) -> str:
         return f'<pre class="tex2jax_ignore" style="white-space: pre-wrap">{escape(repr(self))}</pre>'
+
+    # By how much the methods differ.
+
+    @property
+    def mean_scores(self) -> dict[str, float]:
+        """Under `missing="worst"` a missing cell counts as its dataset's worst score."""
+        return self._ranking.mean_scores
+
+    @property
+    def has_one_scale(self) -> bool:
+        """Whether a mean of raw scores says anything."""
+        return self._ranking.has_one_scale
+
+    @property
+    def scale_ratio(self) -> float:
+        """How many times larger the scores are on one dataset than on another. 1 for shares and percentages."""
+        return self._ranking.scale_ratio
+
+    @cached_property
+    def leaderboard(self) -> Leaderboard:
+        """Its `statistics` hold a value and interval for each statistic and method."""
+        return leaderboard(self.used, self.settings)
+
+    @cached_property
+    def rank_intervals(self) -> dict[str, list[float]]:
+        ends = bootstrap_intervals(self.ranks, self.alpha, self.settings.seed)
+        return dict(zip(self.order, ends.tolist(), strict=True))
+
+    @cached_property
+    def one_dataset(self) -> OneDataset | None:
+        """Where there is a single dataset, with folds, seeds or predictions behind every score."""
+        return one_dataset(self._ranking)
+
+    # The tests over datasets.
+
+    @property
+    def has_tests(self) -> bool:
+        """Whether there are two methods and two datasets."""
+        return self._tests.can_run
+
+    @property
+    def friedman(self) -> Friedman:
+        """Friedman's test, with `chi2` and `p`."""
+        return self._tests.friedman
+
+    @property
+    def methods_differ(self) -> bool:
+        return self._tests.methods_differ
+
+    @property
+    def nemenyi_cd(self) -> float:
+        """Nemenyi's critical difference."""
+        return self._tests.nemenyi_cd
+
+    @property
+    def bonferroni_dunn_cd(self) -> float:
+        return self._tests.bonferroni_dunn_cd
+
+    @property
+    def pairs(self) -> list[Pair]:
+        """Each pair's `wins_ties_losses` and `wilcoxon` test, with the better ranked as `a`."""
+        return self._tests.pairs
+
+    def separated_pairs(self) -> set[tuple[str, str]]:
+        """Those that the chosen test shows to differ, each with the one that it favours first."""
+        return self._tests.separated_pairs()
+
+    def p_values(self, test: str) -> np.ndarray | None:
+        """For each of `pairs`, unadjusted (Nemenyi's need no adjusting). None where Conover's is undefined."""
+        return self._tests.p_values(test)
+
+    def adjusted(self, test: str | None = None, correction: str | None = None) -> np.ndarray:
+        """Adjusted p-values of `pairs`; by default those of the chosen post-hoc test."""
+        return self._tests.adjusted(test, correction)
+
+    def bars(self, test: str | None = None, correction: str | None = None) -> Bars:
+        return self._tests.bars(test, correction)
+
+    def direction(self, pair: Pair, test: str | None = None) -> tuple[str, str]:
+        """The pair with the one that a test favours first, which need not be the one of better mean rank."""
+        return self._tests.direction(pair, test)
+
+    @cached_property
+    def against_control(self) -> list[AgainstControl]:
+        return [] if self.settings.control is None else self._tests.against(self.settings.control)
+
+    @property
+    def rope(self) -> float | None:
+        """As given, or one point for a metric that has points."""
+        return self._ranking.rope
+
+    def bayesian(self, a: str, b: str) -> Posterior:
+        """The probabilities that `a` is better, that the two are within the rope, and that `b` is better."""
+        if self.rope is None:
+            raise InputError(
+                f"'{self.table.metric}' has no natural scale. Give --rope, the largest difference that does not matter."
+            )
+        return self._tests.bayesian(a, b, self.rope)
+
+    # Score against cost.
+
+    @cached_property
+    def timed(self) -> pareto.Timed:
+        return pareto.timed_part(self.used, self.settings)
+
+    @property
+    def times_withheld(self) -> str | None:
+        """Why the table's times cannot be compared, if they cannot."""
+        return self.timed.withheld or None
+
+    @cached_property
+    def trade_offs(self) -> dict[str, pareto.TradeOff]:
+        """Score against time by mean "ranks" and in real "units"; empty without comparable times."""
+        return pareto.trade_offs(self.timed.results, self.settings.tolerance)
+
+    # Other comparisons of the same table.
+
+    def _of(self, ranking: Ranking) -> Self:
+        return type(self)(ranking.table, ranking.settings)
+
+    def subset(self, datasets: Sequence[str] | None = None, methods: Sequence[str] | None = None) -> Self:
+        """The comparison of these alone."""
+        return self._of(self._ranking.part(datasets, methods))
+
+    def by_group(self, column: str) -> dict[str, Self]:
+        """A comparison for each value of a column."""
+        return {label: self._of(part) for label, part in self._ranking.by_group(column).items()}
+
+    @property
+    def unranked_metrics(self) -> list[str]:
+        """The other measures whose names do not settle which way is better."""
+        return self._ranking.unranked_metrics
+
+    def on_metric(self, metric: str) -> Self:
+        """The comparison by another of the table's metrics."""
+        return self._of(self._ranking.on_metric(metric))
+
+    @property
+    def families(self) -> dict[str, int]:
+        """The size of each set of datasets that share their bags."""
+        return self._ranking.families
+
+    def families_once(self) -> Self:
+        """The comparison with each family replaced by its mean scores."""
+        return self._of(self._ranking.families_once())
+
+    # What a report needs besides. These have no docstring, which keeps them out of the manual's promised names.
+
+    @cached_property
+    def about(self) -> About:
+        return About.of(self._ranking)
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.used.scores  # they line up with `ranks`
+
+    @property
+    def score_sheet(self) -> sheets.Sheet:
+        return sheets.score_sheet(self._ranking)
+
+    @property
+    def cost_sheet(self) -> sheets.Sheet | None:
+        return sheets.cost_sheet(self._ranking)
+
+    @cached_property
+    def fragility(self) -> Fragility:
+        return fragility(self._ranking)
+
+    @cached_property
+    def claims(self) -> list[ClaimResult]:
+        return check_claims(self._ranking)
+
+    @property
+    def published(self) -> list[Published]:
+        return [beside_published(self.table, facts) for facts in self.table.run.published]
+
+    @property
+    def curves(self) -> dict[str, dict[str, Curves]]:
+        return mean_curves(self.used)
+
+    @property
+    def normalised_trade_off(self) -> pareto.TradeOff:
+        timed, times = self.timed.results, self.trade_offs["units"].time
+        assert timed is not None
+        means = normalised_means(timed, self.settings)
+        return pareto.trade_off(timed.methods, means, False, np.array(list(times.values())))
+
+    def on_cost(self, cost: str) -> Self:
+        return type(self)(with_cost(self.table, cost), self.settings)
+
+    def test_label(self, test: str | None = None) -> str:
+        return self.settings.label(test)
+
+    def method_named(self, option: str, name: str) -> str:
+        return method_named(option, name, self.used)

@@ -6,8 +6,8 @@ from typing import Self
 
 from ..data.files import InputError, did_you_mean, listing
 from ..data.files.run_format import Manifest
-from .corrections import CORRECTIONS
-from .ties import TOLERANCE
+from .stats.corrections import CORRECTIONS
+from .stats.ties import TOLERANCE
 
 TESTS = {
     "wilcoxon": "Wilcoxon",
@@ -66,8 +66,8 @@ class Settings:
 
     def completed(self, run: Manifest) -> Self:
         """A study's own level for Friedman and its own test apply unless the user chose."""
-        own_level = run.friedman_alpha if self.alpha is None else None
-        return replace(self, friedman_alpha=self.friedman_alpha or own_level, posthoc=self.posthoc or run.posthoc)
+        study_level = run.friedman_alpha if self.alpha is None else None
+        return replace(self, friedman_alpha=self.friedman_alpha or study_level, posthoc=self.posthoc or run.posthoc)
 
     def for_part(self) -> Self:
         """For some of a comparison's datasets or methods, whose gaps are already filled and anchors set aside."""

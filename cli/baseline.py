@@ -27,4 +27,4 @@ def baseline(
         say(f"Caution: {line}", is_aside=True)
     for line in dict.fromkeys(line for table in tables for line in table.notes):
         say(f"Read: {line}", is_aside=True)
-    say(f"Wrote {counted(tables[0].n_scores, 'cell')} to {out}")
+    say(f"Wrote {counted(len(tables[0].scored_cells), 'cell')} to {out}")

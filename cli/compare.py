@@ -19,7 +19,7 @@ def compare(
 ) -> None:
     """Rank methods over datasets, and test which differ."""
     from .. import analysis
-    from ..analysis.summary import as_text
+    from ..analysis.text.terminal import as_text
 
     comparison = analysis.compare(*map(located, results), **for_library(options))
     bayes = bayes or options["rope"] is not None

@@ -25,7 +25,7 @@ def report(
     **options: Any,
 ) -> None:
     """Write a comparison as one offline HTML page."""
-    from ..analysis import compare, findings
+    from ..analysis import compare
     from ..reports import Report
 
     sources = list(map(located, results))
@@ -45,6 +45,6 @@ def report(
         say(f"Read: {line}", is_aside=True)
     for line in page.cautions + (page.export(export) if export else []):
         say(f"Warning: {line}", is_aside=True)
-    say(findings.verdict(comparison)[0], f"Report: {out}")
+    say(comparison.verdict[0], f"Report: {out}")
     if export:
         say(f"Figures and tables: {export}; paper.tex holds them all")

@@ -26,7 +26,6 @@ def run(
 ) -> None:
     """Run a study, and write its results and report."""
     from .. import benchmark
-    from ..analysis import findings
     from ..benchmark.harness import Run
     from ..benchmark.study import load_study
 
@@ -46,7 +45,7 @@ def run(
         say("Stopped. Finished work is kept, and the same command resumes.", is_aside=True)
         raise Exit(130) from None
     if result.has_scores:
-        say(findings.verdict(result.comparison)[0])
+        say(result.comparison.verdict[0])
     say(f"Results: {out / 'results.csv'}")
     if result.has_scores:
         say(f"Report: {out / 'report.html'}")

@@ -38,18 +38,23 @@ class Outputs:
         columns = {field.name: getattr(self, field.name) for field in fields(self)}
         return replace(self, **{name: array[rows] for name, array in columns.items() if isinstance(array, np.ndarray)})
 
+    def folds_with_both_classes(self) -> list[Self]:
+        """Only those have a curve, or an area under one."""
+        folds = (self.only(self.folds == fold) for fold in np.unique(self.folds))
+        return [fold for fold in folds if 0 < fold.is_positive.sum() < len(fold.truth)]
+
     def have(self, needs: Needs) -> bool:
         """Whether these outputs hold what a metric needs."""
         has_both = self.truth is not None and self.predicted is not None
-        if has_both and self.truth.dtype.kind == "f":
+        if has_both and np.asarray(self.truth).dtype.kind == "f":
             return needs == "amounts"
         has_scores = self.truth is not None and self.scores is not None
-        has_probabilities = has_scores and self.scores.min() >= 0 and self.scores.max() <= 1
+        has_probabilities = has_scores and bool(np.all(np.abs(np.asarray(self.scores) - 0.5) <= 0.5))
         return {
             "right or wrong": has_both or has_probabilities or self.marked_right is not None,
             "classes": has_both,
             "a positive class": has_both and self.positive is not None,
-            "scores": has_scores and 0 < self.is_positive.sum() < len(self.truth),
+            "scores": has_scores and min(self.is_positive.sum(), (~self.is_positive).sum()) > 1,
             "probabilities": has_probabilities,
             "amounts": False,
         }[needs]
@@ -90,6 +95,7 @@ class Metric:
     form: Literal["mean", "ratio", "other"] = "other"
     function: Any = None
     shares_function: Callable[[Outputs], np.ndarray] | None = None  # for the form "other"; see `shares`
+    condition: Callable[[Outputs], bool] | None = None  # beyond `needs`; see `applies_to`
     used_in: tuple[Use, ...] = ("runs", "search", "predictions")
     can_prune: bool = False  # mending a prediction never makes it worse, so a search may drop a candidate early
     pools_folds: bool = False  # although it needs scores
@@ -98,6 +104,10 @@ class Metric:
     def is_mean_of_folds(self) -> bool:
         """Each fold has its own parameters, and so its scores have their own scale."""
         return self.needs == "scores" and not self.pools_folds
+
+    def applies_to(self, outputs: Outputs) -> bool:
+        """Whether a user's outputs give a score of this metric, and enough to judge its noise by."""
+        return outputs.have(self.needs) and (self.condition is None or self.condition(outputs))
 
     def score(self, outputs: Outputs, weights: np.ndarray | None = None) -> float:
         if self.form == "mean":
@@ -148,7 +158,7 @@ def _mean(values: np.ndarray, weights: np.ndarray | None) -> float:
     return _sum(values, weights) / (len(values) if weights is None else float(weights.sum()))
 
 
-def _ratio(part: float, whole: float) -> float:
+def _ratio(part: Any, whole: float) -> float:
     """0 where the whole is 0, as in scikit-learn."""
     return float(part / whole) if whole else 0.0
 
@@ -359,7 +369,14 @@ def mse(outputs: Outputs) -> np.ndarray:
     return (outputs.predicted - outputs.truth) ** 2
 
 
-@metric("amounts", shares_function=_shares_of_r2, has_points=False, range=(-math.inf, 1), used_in=_NO_SEARCH)
+@metric(
+    "amounts",
+    shares_function=_shares_of_r2,
+    condition=lambda outputs: outputs.truth.std() > 0,
+    has_points=False,
+    range=(-math.inf, 1),
+    used_in=_NO_SEARCH,
+)
 def r2(outputs: Outputs, weights: np.ndarray) -> float:
     variance = _mean((outputs.truth - _mean(outputs.truth, weights)) ** 2, weights)
     return 1 - _ratio(_mean(mse(outputs), weights), variance)

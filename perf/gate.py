@@ -11,19 +11,19 @@ from bagbench.analysis import gate
 from bagbench.analysis.gating.check import check
 from bagbench.analysis.gating.limits import Config
 from bagbench.analysis.gating.result import Regression
-from bagbench.analysis.gating.sides import Side
-from bagbench.analysis.reading import Measure, Results
+from bagbench.analysis.model import Measure, ScoreTable
 from bagbench.cli.options import located
+from bagbench.data.metrics import METRICS
 
 FAMILIES = ["scenes"] * 20 + ["birdsong"] * 13 + [""] * 39
 N_METHODS = 6
 
 
-def regressions(before: Results, after: Results) -> list[Regression]:
-    return check(Side.of(before), Side.of(after), Config()).regressions
+def regressions(before: ScoreTable, after: ScoreTable) -> list[Regression]:
+    return check(before, after, Config()).regressions
 
 
-def simulated_run(rng: np.random.Generator, truth: np.ndarray, spread: float, correlation: float) -> Results:
+def simulated_run(rng: np.random.Generator, truth: np.ndarray, spread: float, correlation: float) -> ScoreTable:
     """Two runs' cells differ with deviation `spread`; beside that, one search in a hundred loses 5 to 12 points."""
     units = np.unique([family or str(index) for index, family in enumerate(FAMILIES)], return_inverse=True)[1]
     shape = units.max() + 1, N_METHODS
@@ -33,8 +33,12 @@ def simulated_run(rng: np.random.Generator, truth: np.ndarray, spread: float, co
     bad_draws = (rng.random(shape) < 0.01) * rng.uniform(0.05, 0.12, shape)
     scores = np.clip(truth + noise * spread / np.sqrt(2) - bad_draws[units], 0, 1)
     datasets, methods = [f"d{i}" for i in range(len(truth))], [f"m{j}" for j in range(N_METHODS)]
-    return Results(
-        datasets, methods, "accuracy", False, {"accuracy": Measure(scores, scores * np.nan)}, families=FAMILIES
+    return ScoreTable(
+        datasets,
+        methods,
+        "accuracy",
+        {"accuracy": Measure(scores, scores * np.nan, METRICS["accuracy"])},
+        families=FAMILIES,
     )
 
 

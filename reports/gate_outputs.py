@@ -9,13 +9,13 @@ from markupsafe import Markup
 
 from ..analysis import GateResult
 from ..analysis.gating.result import Change
-from . import drawing
-from .blocks import Table, TableCell
-from .drawing import one_line
-from .gate_plot import draw_before_after
-from .markup import markdown_text, to_markdown
-from .pages import render
-from .tables import number
+from .plots import drawing
+from .plots.before_after import draw_before_after
+from .plots.drawing import one_line
+from .render.blocks import Table, TableCell
+from .render.cells import number
+from .render.markup import markdown_text, to_markdown
+from .render.pages import render
 
 _MOST_IN_MARKDOWN = 100  # a pull request's comment has a size limit
 
@@ -129,7 +129,7 @@ def _section(part: GateResult, suffix: str) -> _MetricSection:
         row += [number(cell.before, ".4g"), number(cell.after, ".4g")]
         row += [number(None if cell.after is None else cell.after - cell.before, "+.3g"), number(finding.p, ".2g")]
         row += [number(finding.detectable_drop, ".2g"), TableCell(finding.basis, kind="prose")]
-        rows.append([own._replace(kind=f"{own.kind} fails") for own in row] if kinds_of(cell) else row)
+        rows.append([entry._replace(kind=f"{entry.kind} fails") for entry in row] if kinds_of(cell) else row)
     header = ["dataset", "method", "findings", "before", "after", "change", "p", "detectable drop", "judged by"]
     cells = Table(f"cells{suffix}", "Every cell: those that failed first, and then the largest drops.", header, rows)
     scored, plot = [cell for cell in part.cells if cell.after is not None], None

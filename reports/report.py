@@ -1,6 +1,6 @@
 """A comparison as one offline page, and as files for a paper."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from html import escape
 from os import PathLike
@@ -8,25 +8,74 @@ from pathlib import Path
 
 from matplotlib.figure import Figure as Drawing
 
-from ..analysis import Comparison, InputError, findings
-from ..analysis.cautions import cautions
-from ..analysis.claims import check_claims, tally
-from ..analysis.fragility import MOST_GROUPS
-from ..analysis.selection import method_named
+from ..analysis import Comparison, InputError
+from ..analysis.leaderboard.fragility import MOST_GROUPS
+from ..analysis.study.claims import tally
+from ..analysis.text import legends
 from ..data.files import counted, listing, write_file
-from . import drawing, exports, prose
-from .blocks import Block, Figure, Table, leaves
-from .context import Context
-from .pages import render
-from .sections import SECTIONS
+from .plots import drawing
+from .render import exports
+from .render.blocks import Block, Figure, Table, leaves
+from .render.pages import render
+from .sections import (
+    bag_size,
+    breakdowns,
+    claims,
+    control,
+    costs,
+    how_sure,
+    leaderboard,
+    methods,
+    one_dataset,
+    pairs,
+    profiles,
+    prose,
+    published,
+    scores,
+)
+from .sections.context import Context
+
+SECTIONS: dict[str, Callable[[Context], list[Block]]] = {
+    "Bag size": bag_size.section,
+    "Results": one_dataset.section,
+    "Leaderboard": leaderboard.section,
+    "Published figures": published.section,
+    "Claims": claims.section,
+    "How sure": how_sure.section,
+    "Against the control": control.section,
+    "Pair by pair": pairs.section,
+    "Heatmap and profiles": profiles.section,
+    "Cost": costs.section,
+    "By group": breakdowns.section,
+    "Scores": scores.section,
+    "Methods": methods.section,
+}
 
 
 class Report:
-    """`Report(compare(table)).save("report.html")`. In a notebook it shows itself.
+    """A comparison as one page that needs no network. In a notebook it shows itself.
 
-    `groups` names the columns to break the ranks down by; by default, all that have a few distinct values. `digits`
-    are the decimals of scores, `highlight` is a method to stand out, `figure_width` is in inches, and `font` is an
-    installed one for the figures.
+    Parameters
+    ----------
+    comparison
+        What `compare` returned.
+    title
+        The page's heading.
+    groups
+        The columns to break the ranks down by. By default these are all that have a few distinct values.
+    digits
+        The decimals of scores.
+    highlight
+        A method that is to stand out.
+    figure_width, font
+        The width of the figures in inches, and an installed font for them.
+
+    Examples
+    --------
+    >>> from bagbench.analysis import compare
+    >>> rows = [{"dataset": "a", "svm": 0.9, "tree": 0.8}, {"dataset": "b", "svm": 0.8, "tree": 0.7}]
+    >>> "svm" in Report(compare(rows, higher_is_better=True)).html
+    True
     """
 
     def __init__(
@@ -44,15 +93,17 @@ class Report:
             raise InputError(f"--digits is {digits}. Give a whole number from 0 to 7.")
         if figure_width is not None and not 3 <= figure_width <= 20:
             raise InputError(f"--figure-width is {figure_width}. Give inches, from 3 to 20.")
-        self._c = c = comparison
-        size = f"{counted(c.n_methods, 'method')} on {counted(c.n_datasets, 'dataset')}"
-        self._title = title or (not c.table.is_merged and c.table.run.title) or f"A comparison of {size}"
-        most_labels = min(MOST_GROUPS, c.n_datasets - 1)
-        usual_groups = [name for name, labels in c.used.groups.items() if 1 < len(set(labels)) <= most_labels]
-        highlight = highlight and method_named("--highlight", highlight, c.used)
+        self._comparison = comparison
+        size = f"{counted(comparison.n_methods, 'method')} on {counted(comparison.n_datasets, 'dataset')}"
+        self._title = (
+            title or (not comparison.about.is_merged and comparison.about.run.title) or f"A comparison of {size}"
+        )
+        most_labels = min(MOST_GROUPS, comparison.n_datasets - 1)
+        usual_groups = [name for name, labels in comparison.about.groups.items() if 1 < len(set(labels)) <= most_labels]
+        highlight = highlight and comparison.method_named("--highlight", highlight)
         look = drawing.Look(figure_width and 72 * figure_width, highlight)
-        self._page = Context(c, list(groups) or usual_groups, digits, look)
-        self._fonts, self._lacking = drawing.fonts_for([*c.order, c.table.metric], font)
+        self._page = Context(comparison, list(groups) or usual_groups, digits, look)
+        self._fonts, self._lacking = drawing.fonts_for([*comparison.order, comparison.about.metric], font)
 
     @cached_property
     def _sections(self) -> dict[str, list[Block]]:
@@ -69,15 +120,15 @@ class Report:
     def figures(self) -> dict[str, Drawing]:
         """The matplotlib figures, by the names of their files. `save` and `export` take in any change to one."""
         with drawing.style(self._fonts):
-            return {own.name: own.drawn for own in self._leaves if isinstance(own, Figure)}
+            return {leaf.name: leaf.drawn for leaf in self._leaves if isinstance(leaf, Figure)}
 
     @cached_property
     def cautions(self) -> list[str]:
         """What the page asks its reader to keep in mind."""
-        lines = cautions(self._c)
-        if unranked := self._c.unranked_metrics:
+        lines = self._comparison.cautions
+        if unranked := self._comparison.unranked_metrics:
             lines.insert(
-                len(self._c.table.warnings),
+                len(self._comparison.about.reading_cautions),
                 f"Not ranked, as nothing settles which way is better: {listing(unranked, 20)}. "
                 "To rank one, give it as --metric, with --lower-is-better or --higher-is-better.",
             )
@@ -86,11 +137,11 @@ class Report:
     @property
     def html(self) -> str:
         """The whole page."""
-        lines = findings.verdict(self._c)
-        if self._c.has_tests:
-            lines.append(" ".join(findings.how_sure(self._c, self._page.fragility)))
-        if claims := check_claims(self._c):
-            lines.append(tally(claims))
+        lines = self._comparison.verdict
+        if self._comparison.has_tests:
+            lines.append(" ".join(legends.how_sure(self._comparison)))
+        if self._comparison.claims:
+            lines.append(tally(self._comparison.claims))
         with drawing.style(self._fonts):
             return render(
                 "report.html", title=self._title, verdict=lines, cautions=self.cautions, sections=self._sections
@@ -109,10 +160,12 @@ class Report:
     def export(self, folder: str | PathLike[str]) -> list[str]:
         """Write each figure as SVG, PDF and PNG, each table as LaTeX, Markdown and CSV, and paper.tex, which holds them
         all with the methods paragraph. Returns warnings."""
-        figures = [own for own in self._leaves if isinstance(own, Figure)]
-        tables = [own for own in self._leaves if isinstance(own, Table)]
+        figures = [leaf for leaf in self._leaves if isinstance(leaf, Figure)]
+        tables = [leaf for leaf in self._leaves if isinstance(leaf, Table)]
         with drawing.style(self._fonts):
-            unusual = exports.export(Path(folder), self._title, prose.methods_paragraph(self._c)[0], figures, tables)
+            unusual = exports.export(
+                Path(folder), self._title, prose.methods_paragraph(self._comparison)[0], figures, tables
+            )
         warnings = []
         if self._lacking:
             warnings.append(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bagbench.analysis import compare
-from bagbench.analysis.pareto import rank_times
+from bagbench.analysis.leaderboard.pareto import rank_times
 from conftest import EMD_METHOD, NSK_METHOD, SMALL_STUDY, run_study
 from scipy import stats
 

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from bagbench.analysis import InputError, assert_no_regression, gate, write_baseline
-from bagbench.analysis.predictions import packed
+from bagbench.analysis.gating.examples import packed
 from bagbench.data.catalog import catalog
 from bagbench.data.files.run_format import catalog_family
 from conftest import CASES, NSK_METHOD, ROOT, SMALL_STUDY, expected_cases, long_form, run_study, score_table, write

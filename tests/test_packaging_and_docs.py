@@ -1,6 +1,7 @@
 """The layout, the wheel, and the docs' examples."""
 
 import ast
+import doctest
 import re
 import runpy
 import shlex
@@ -12,6 +13,8 @@ import zipfile
 import pytest
 from conftest import CASES, ROOT, write
 
+from bagbench import analysis, reports
+
 MAY_IMPORT = {
     "data": (),
     "benchmark": ("data",),
@@ -19,22 +22,69 @@ MAY_IMPORT = {
     "reports": ("analysis", "data.files"),
     "cli": ("",),
 }
+LAYERS = {
+    "analysis/model": (),
+    "analysis/stats": (),
+    "analysis/reading": ("model",),
+    "analysis/leaderboard": ("model", "stats", "settings"),
+    "analysis/text": ("model", "stats", "leaderboard"),
+    "analysis/study": ("model", "stats", "leaderboard", "text.wording"),
+    "analysis/gating": ("model", "stats", "reading", "text.wording"),
+    "reports/plots": (),
+    "reports/render": ("plots",),
+    "reports/sections": ("plots", "render"),
+}
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def imported_by(path):
+    """Each name as a dotted path within bagbench. What is imported only for type annotations is left out."""
+    package, tree = path.relative_to(ROOT).parts[:-1], ast.parse(path.read_text(encoding="utf-8"))
+    tree.body = [node for node in tree.body if "TYPE_CHECKING" not in ast.dump(getattr(node, "test", ast.Pass()))]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            assert not any(alias.name.startswith("bagbench") for alias in node.names), path
+        elif isinstance(node, ast.ImportFrom):
+            assert not (node.module or "").startswith("bagbench."), path
+            start = ".".join([*package[: len(package) - node.level + 1], *filter(None, [node.module])])
+            yield from (f"{start}.{alias.name}".lstrip(".") for alias in node.names if node.level)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_layers_import_only_those_below_them(layer):
+    top, name = layer.split("/")
+    allowed = tuple(f"{top}.{other}" for other in (name, *LAYERS[layer]))
+    paths = list((ROOT / layer).rglob("*.py"))
+    assert paths
+    for path in paths:
+        assert all(found.startswith(allowed) for found in imported_by(path) if found.startswith(top)), path
+
+
+def test_only_the_reader_guesses():
+    for path in (path for folder in MAY_IMPORT for path in (ROOT / folder).rglob("*.py")):
+        if not path.is_relative_to(ROOT / "analysis" / "reading"):
+            assert not any(found.startswith("analysis.reading.guessing") for found in imported_by(path)), path
+
+
+def test_reports_do_not_reach_into_a_comparison():
+    for path in (ROOT / "reports").rglob("*.py"):
+        assert not re.search(r"(comparison|part)\.(table|used|settings|_\w+)\b", path.read_text(encoding="utf-8")), path
+
+
+@pytest.mark.parametrize("name", ["compare", "gate", "write_baseline", "assert_no_regression", "Report"])
+def test_the_examples_in_docstrings_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    public = getattr(analysis, name, None) or getattr(reports, name)
+    example = doctest.DocTestParser().get_doctest(public.__doc__, {name: public, **vars(analysis)}, name, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed and "Parameters" in public.__doc__
 
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_imports_run_one_way(folder):
     for path in (ROOT / folder).rglob("*.py"):
         allowed = MAY_IMPORT[folder] + (("analysis", "reports") if path == ROOT / "benchmark" / "running.py" else ())
-        package = path.relative_to(ROOT).parts[:-1]
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                assert not any(alias.name.startswith("bagbench") for alias in node.names), path
-            elif isinstance(node, ast.ImportFrom):
-                assert not (node.module or "").startswith("bagbench."), path
-                start = ".".join([*package[: len(package) - node.level + 1], *filter(None, [node.module])])
-                for alias in node.names if node.level else ():
-                    assert f"{start}.{alias.name}".lstrip(".").startswith((folder, *allowed)), path
+        assert all(found.startswith((folder, *allowed)) for found in imported_by(path)), path
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,9 @@ import shutil
 import numpy as np
 import pytest
 from bagbench.analysis import compare
-from bagbench.analysis.predictions import GRID, fold_curves
-from bagbench.reports import Report, drawing
+from bagbench.analysis.study.curves import GRID, fold_curves
+from bagbench.reports import Report
+from bagbench.reports.plots import drawing
 from conftest import CASES, long_form, score_table
 from sklearn.metrics import roc_auc_score
 

@@ -5,10 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from bagbench.analysis import InputError, compare
-from bagbench.analysis.bars import find_bars
-from bagbench.analysis.corrections import adjust
-from bagbench.analysis.paired import bayesian_signed_rank, wilcoxon
-from bagbench.analysis.ranks import bonferroni_dunn_q, nemenyi_q
+from bagbench.analysis.stats.bars import find_bars
+from bagbench.analysis.stats.bayesian import bayesian_signed_rank
+from bagbench.analysis.stats.corrections import adjust
+from bagbench.analysis.stats.paired import wilcoxon
+from bagbench.analysis.stats.rank_tests import bonferroni_dunn_q, nemenyi_q
 from bagbench.data.files.run_format import ClaimFacts
 from conftest import CASES, expected_cases, long_form, score_table
 from hypothesis import given

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -16,20 +16,14 @@ from ...data.files.run_format import (
     BaselineMethod,
     is_baseline,
 )
-from ..predictions import packed, wrong_bags
-from ..reading import Results, Spec, TableOptions
-from ..reading.guessing import metric_names
-from ..reading.reader import unused_option_cautions
+from ..model import ScoreTable
+from ..reading import ReadingOptions, Spec, TableOptions
+from ..reading.formats.baseline_file import baseline_spec, stored_parts
+from ..reading.reader import unused_options
+from ..reading.sides import read_side, require_direction
+from .evidence import Evidence, evidence_of
+from .examples import packed, wrong_bags
 from .limits import Config
-from .sides import Evidence, Side, baseline_spec, read_side
-
-
-def require_direction(table: Results) -> None:
-    """A gate that guessed the direction wrongly would pass every regression."""
-    if not table.is_direction_known and not metric_names.is_neutral(table.metric):
-        raise InputError(
-            f"Nothing says which way '{table.metric}' is better. Give --lower-is-better or --higher-is-better."
-        )
 
 
 def write_baseline(
@@ -39,22 +33,38 @@ def write_baseline(
     *,
     runs: bool | None = None,
     config: str | PathLike[str] | None = None,
-    **options: Any,
+    **reading: Unpack[ReadingOptions],
 ) -> int:
-    """Write or replace the baseline at `path` from a run folder or table, or a list. Returns its number of cells.
+    """Write or replace a baseline for the gate.
 
-    Sources with the same cells are reruns, unless `runs` says otherwise. `config` names the metrics to keep. A replaced
-    baseline keeps its metrics, their directions and how its tables were read, unless the options say otherwise.
+    A replaced baseline keeps its metrics, their directions and how its tables were read, unless the options differ.
+
+    Parameters
+    ----------
+    results
+        A run folder, a table file, a DataFrame, or a list of them.
+    path
+        The JSON file to write.
+    with_times
+        Keep the times too, for the gate's `max_slowdown`.
+    runs
+        Whether several sources are reruns. By default they are if they hold the same cells.
+    config
+        A TOML file that names the metrics to keep.
+    **reading
+        How to read the results, as for `compare`.
+
+    Returns
+    -------
+    int
+        The number of cells written.
+
+    Examples
+    --------
+    >>> write_baseline({"dataset": ["a", "b"], "method": ["SVM", "SVM"], "accuracy": [0.9, 0.8]}, "baseline.json")
+    2
     """
-    return record_baseline(results, Path(path), with_times, runs, config, options)[0].n_scores
-
-
-def stored_metrics(source: Any) -> list[str]:
-    """Those of a baseline file that has several."""
-    if not isinstance(source, str | PathLike) or not is_baseline(Path(source)):
-        return []
-    baseline = Baseline.load(Path(source))
-    return [part.metric for part in baseline.by_metric] if baseline.other_metrics else []
+    return len(record_baseline(results, Path(path), with_times, runs, config, dict(reading))[0].scored_cells)
 
 
 def record_baseline(
@@ -64,33 +74,32 @@ def record_baseline(
     runs: bool | None,
     config: str | PathLike[str] | None,
     options: dict[str, Any],
-) -> list[Results]:
+) -> list[ScoreTable]:
     """Returns what was read for each metric."""
     if path.exists() and (path.is_dir() or path.stat().st_size) and not is_baseline(path):
         raise InputError(f"{path}: exists and is not a baseline, so it is left alone. Choose another file name.")
     stored: dict[str, Spec] = {}
-    if is_baseline(path):
-        with suppress(InputError):  # a damaged baseline is simply replaced
-            stored = {part.metric: baseline_spec(part, str(path)) for part in Baseline.load(path).by_metric}
+    with suppress(InputError):  # a damaged baseline is simply replaced
+        stored = {part.metric: baseline_spec(part, str(path)) for part in stored_parts(path)}
     by_metric = Config.load(config).reading_options(options)
     if len(stored) > 1 and not by_metric[0].get("metric"):
         by_metric = [{**options, "metric": name} for name in stored]
-    sides = []
-    for own in map(TableOptions.of, by_metric):
-        earlier = next(iter(stored.values()), None) if own.metric is None else stored.get(own.metric)
-        if earlier and (own.exclude or own.where):
+    tables = []
+    for reading in map(TableOptions.of, by_metric):
+        earlier = next(iter(stored.values()), None) if reading.metric is None else stored.get(reading.metric)
+        if earlier and (reading.exclude or reading.where):
             earlier = earlier.changed(table=(), exclude=())
-        sides.append(read_side(results, own, None if options.get("metric") else earlier, runs))
-        sides[-1].results.warnings += unused_option_cautions(sides[-1].results)
-        _check_fit(sides[-1].results, with_times)
-    first, *others = (_as_baseline(side, with_times) for side in sides)
+        table = read_side(results, reading, None if options.get("metric") else earlier, runs)
+        _check_fit(table, with_times)
+        tables.append(table.with_notices(unused_options(table)))
+    first, *others = (_as_baseline(table, with_times) for table in tables)
     if others:
         first.other_metrics = others
     write_file(path, first.to_json())
-    return [side.results for side in sides]
+    return tables
 
 
-def _check_fit(table: Results, with_times: bool) -> None:
+def _check_fit(table: ScoreTable, with_times: bool) -> None:
     require_direction(table)
     if table.failures:
         named = listing(" / ".join(cell) for cell in table.failures)
@@ -112,18 +121,18 @@ def _stored_cell(dataset: str, method: str, score: float, evidence: Evidence) ->
     if evidence.runs:
         cell.runs = list(map(_rounded, evidence.runs))
     if evidence.repeats:
-        cell.repeats = {name: None if np.isnan(own) else _rounded(own) for name, own in evidence.repeats.items()}
+        cell.repeats = {name: None if np.isnan(value) else _rounded(value) for name, value in evidence.repeats.items()}
     if evidence.n_examples:
         cell.n_examples = evidence.n_examples
     return cell
 
 
-def _as_baseline(side: Side, with_times: bool) -> Baseline:
-    table, cells, examples = side.results, [], []
-    wrong = wrong_bags(table)
+def _as_baseline(table: ScoreTable, with_times: bool) -> Baseline:
+    cells, examples, study = [], [], table.origin.study
+    wrong, by_cell = wrong_bags(table), evidence_of(table)
     for row, column in np.argwhere(~np.isnan(table.scores)).tolist():
         dataset, method = table.datasets[row], table.methods[column]
-        evidence = side.evidence.get((dataset, method), Evidence())
+        evidence = by_cell.get((dataset, method), Evidence())
         cell = _stored_cell(dataset, method, table.scores[row, column], evidence)
         if with_times and table.seconds is not None:
             seconds = table.seconds[row, column]
@@ -136,21 +145,21 @@ def _as_baseline(side: Side, with_times: bool) -> Baseline:
     datasets = {}
     for name, family in zip(table.datasets, table.families, strict=True):
         datasets[name] = BaselineDataset(family=family, lower_is_better=name in table.lower_is_better_on)
-        if facts := table.origin.datasets.get(name):
+        if facts := study.datasets.get(name):
             datasets[name].data_hash, datasets[name].bags = facts.data_hash, facts.bags
     baseline = Baseline(
         bagbench_baseline=BASELINE_VERSION,
         metric=table.metric,
         lower_is_better=table.lower_is_better,
-        protocol=table.origin.protocol,
-        methods={name: BaselineMethod(definition=facts.definition) for name, facts in table.origin.methods.items()},
+        protocol=study.protocol,
+        methods={name: BaselineMethod(definition=facts.definition) for name, facts in study.methods.items()},
         datasets=datasets,
         cells=cells,
     )
     if examples:
         baseline.examples = examples
-    if table.spec.table:
-        baseline.spec = table.spec.to_data()
+    if "table" in table.origin.spec:
+        baseline.spec = dict(table.origin.spec)
     if with_times:
-        baseline.machines = table.machines
+        baseline.machines = list(table.origin.machines)
     return baseline

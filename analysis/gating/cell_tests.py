@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...data.files import counted
-from ..mean_tests import Noise, paired_noise, unpaired_noise
-from .examples import Examples
-from .rules import HEAVY_TAILS, mcnemar
-from .sides import Evidence
+from ..stats.estimates import Noise, mean_noise
+from ..stats.samples import Sample, contrast
+from .evidence import Evidence
+from .examples import KeptExamples
+from .rules import HEAVY_TAILS
 
 _PRIOR_RUNS = 4  # how many reruns' worth of trust the noise seen elsewhere gets
 
@@ -19,6 +20,7 @@ class CellTest:
     """In the metric's units."""
 
     basis: str  # what the noise is judged from, in words
+    article: str  # "a " if the basis needs one in a sentence
     noise: Noise  # of the drop
     baseline_error: float  # the drop's standard error, as the baseline alone shows it
     fault_error: float  # and as it would be after a fault, which brings noise of its own
@@ -38,46 +40,45 @@ def cell_test(old: Evidence, new: Evidence, rerun_variance: float) -> CellTest |
 
 def _on_runs(runs: list[float], n_current: int, prior: float) -> CellTest:
     """A few runs may agree by luck, so their variance is drawn up towards the prior, but never down."""
-    df, own = len(runs) - 1, float(np.var(runs, ddof=1))
-    variance = max(own, (df * own + _PRIOR_RUNS * prior) / (df + _PRIOR_RUNS))
-    borrowed = _PRIOR_RUNS * min(1, prior / own) if own else _PRIOR_RUNS
+    df, seen = len(runs) - 1, float(np.var(runs, ddof=1))
+    variance = max(seen, (df * seen + _PRIOR_RUNS * prior) / (df + _PRIOR_RUNS))
+    borrowed = _PRIOR_RUNS * min(1, prior / seen) if seen else _PRIOR_RUNS
     noise = Noise(math.sqrt(variance * (1 / len(runs) + 1 / n_current)), min(df + borrowed, HEAVY_TAILS))
-    return CellTest(f"t-test against {len(runs)} baseline runs", noise, noise.error, noise.error)
+    return CellTest(f"t-test against {len(runs)} baseline runs", "a ", noise, noise.error, noise.error)
 
 
-def _on_examples(old: Examples | None, new: Examples | None) -> CellTest | None:
+def _on_examples(old: KeptExamples | None, new: KeptExamples | None) -> CellTest | None:
     if old is None or new is None or min(old.count, new.count) < 2:
         return None
-    spread = float(old.values.std(ddof=1)) / math.sqrt(len(old.values))
-    if old.digest != new.digest:
-        noise = unpaired_noise(old.values * 1.0, new.values * 1.0)
-        return CellTest(f"Welch's t-test on {old.count:,} and {new.count:,} examples", noise, spread, noise.error)
-    noise = paired_noise(old.values * 1.0 - new.values)
-    if not old.is_right_or_wrong:
+    spread, change = mean_noise(old.sample.values).error, contrast(old.sample, new.sample)
+    noise = change.noise
+    if not change.is_paired:
+        return CellTest(f"Welch's t-test on {old.count:,} and {new.count:,} examples", "", noise, spread, noise.error)
+    if change.mcnemar is None:
         fault_error = math.hypot(noise.error, spread / 4)
-        return CellTest(f"paired t-test on {old.count:,} examples", noise, min(noise.error, spread), fault_error)
-    broken, mended, p = mcnemar(old.values, new.values)
+        return CellTest(f"paired t-test on {old.count:,} examples", "a ", noise, min(noise.error, spread), fault_error)
+    mended, broken = change.mcnemar
     basis = f"McNemar's test, with {broken:,} of {counted(old.count, 'example')} newly wrong and {mended:,} newly right"
-    by_chance = math.sqrt(2 * min(broken, mended)) / old.count
-    return CellTest(basis, Noise(noise.error, math.inf), by_chance, by_chance, p, example_size=1 / old.count)
+    by_chance, p = math.sqrt(2 * min(broken, mended)) / old.count, change.mcnemar.p_second_has_more
+    return CellTest(basis, "", noise, by_chance, by_chance, p, example_size=1 / old.count)
 
 
 def _on_repeats(old: Evidence, new: Evidence) -> CellTest | None:
-    before, after = ({name: v for name, v in side.repeats.items() if not math.isnan(v)} for side in (old, new))
+    before, after = (
+        {name: score for name, score in side.repeats.items() if not math.isnan(score)} for side in (old, new)
+    )
     after = after or {f"#{number}": score for number, score in enumerate(new.runs)}
     if len(before) < 2:
         return None
-    scores = np.array(list(before.values()))
-    spread = float(scores.std(ddof=1)) / math.sqrt(len(scores))
+    spread = mean_noise(np.array(list(before.values()))).error
     as_before = Noise(spread * math.sqrt(1 + len(before) / max(1, len(after))), len(before) - 1)
-    if before.keys() == after.keys() and not any(name.startswith("#") for name in before):
-        noise = paired_noise(scores - [after[name] for name in before])
-        basis = f"paired t-test on {len(before)} folds or seeds"
-        fault_error = math.hypot(noise.error, spread / 2)
-        return CellTest(basis, noise, min(noise.error, spread), fault_error, baseline_noise=as_before)
     if len(after) < 2:
         basis = f"t-test against the baseline's {len(before)} folds or seeds"
-        return CellTest(basis, as_before, spread, as_before.error)
-    noise = unpaired_noise(scores, np.array(list(after.values())))
+        return CellTest(basis, "a ", as_before, spread, as_before.error)
+    change = contrast(Sample.of_repeats(before), Sample.of_repeats(after))
+    noise = change.noise
+    if change.is_paired:
+        basis, fault_error = f"paired t-test on {len(before)} folds or seeds", math.hypot(noise.error, spread / 2)
+        return CellTest(basis, "a ", noise, min(noise.error, spread), fault_error, baseline_noise=as_before)
     basis = f"Welch's t-test on {len(before)} and {len(after)} folds or seeds"
-    return CellTest(basis, noise, spread, noise.error, baseline_noise=as_before)
+    return CellTest(basis, "", noise, spread, noise.error, baseline_noise=as_before)

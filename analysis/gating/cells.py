@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..corrections import adjust
-from ..mean_tests import critical_t, p_above
+from ..stats.corrections import adjust
+from ..stats.estimates import critical_t, p_above
+from ..stats.paired import McNemar
 from . import rules
 from .cell_tests import CellTest, cell_test
 from .limits import LimitTable
@@ -42,6 +43,7 @@ class CellRules:
         self.p, self.fault_errors = np.full(shape, np.nan), np.zeros(shape)
         self._significant_from = np.full(shape, np.inf)  # the drop that would probably be
         self._bases: dict[Place, str] = {}
+        self._articles: dict[Place, str] = {}
         self._test_by_other_cells()
         self._test_by_bags()
         self._test_by_own_evidence()
@@ -81,11 +83,12 @@ class CellRules:
             if not math.isclose(old.mean() - new.mean(), self.gains[place], abs_tol=1e-4):
                 del self.pairing.bags[place]  # predictions speak for a score only if they add up to it
                 continue
-            broken, mended, p = rules.mcnemar(old, new)
+            mended, broken = mcnemar = McNemar.of(old, new)
             self._bases[place] = f"{_BY_BAGS}, with {broken} newly wrong and {mended} newly right"
+            self._articles[place] = ""
             self.p[place], self._significant_from[place] = np.nan, np.inf
             if self.pairing.has_same_draws:
-                self.p[place] = p
+                self.p[place] = mcnemar.p_second_has_more
                 self._significant_from[place] = self._probably_more_wrong(2 * min(broken, mended)) / len(old)
 
     def _test_by_own_evidence(self) -> None:
@@ -106,7 +109,7 @@ class CellRules:
         return np.broadcast_to(np.where(counts > 1, means, 0), variances.shape)
 
     def _record(self, place: Place, test: CellTest, size: float) -> None:
-        self._bases[place] = test.basis
+        self._bases[place], self._articles[place] = test.basis, test.article
         self.pairing.bags.pop(place, None)
         self.fault_errors[place] = test.fault_error / size
         self._collapse[place] = max(self.table_collapse, rules.COLLAPSE_DEVIATIONS * test.baseline_error / size)
@@ -117,6 +120,7 @@ class CellRules:
                 p = _SECOND_TEST * p_above(-self.gains[place] * size, *test.baseline_noise)
                 if self.p[place] > max(p, self._level_of_one):
                     self.p[place], self._bases[place] = p, "t-test against the spread of the baseline's folds or seeds"
+                    self._articles[place] = "a "
         else:
             self.p[place] = test.exact_p
             by_chance = (test.fault_error / test.example_size) ** 2
@@ -133,7 +137,7 @@ class CellRules:
         is_collapse = matters & (drops >= self._collapse - 1e-9)
         for place, bags in self.pairing.bags.items():
             is_clear = self.pairing.has_same_draws or rules.is_past_a_bad_draw(*bags, level=self.level)
-            is_collapse[place] &= is_clear and rules.mcnemar(*bags)[2] < self.level
+            is_collapse[place] &= is_clear and McNemar.of(*bags).p_second_has_more < self.level
         is_significant = matters & (self._adjusted < self.level)
         is_worse = np.where(self.pairing.before.lower_by_dataset, new > old, new < old)
         is_past_limit = is_worse & (np.abs(old - new) > self.limits.max_drop + 1e-9 * np.fmax(np.abs(old), np.abs(new)))
@@ -146,17 +150,13 @@ class CellRules:
             if is_collapse[place]:
                 evidence.append(f"A drop of {self.scale.text(self._collapse[place])} counts as a collapse.")
             if is_significant[place] or (place in self._bases and self.p[place] < 1):
-                evidence.append(f"One-sided p = {self.p[place]:.2g} by {_with_article(self.basis(place))}.")
+                article = self._articles.get(place, "a ")
+                evidence.append(f"One-sided p = {self.p[place]:.2g} by {article}{self.basis(place)}.")
             elif place in self.pairing.bags:
-                evidence.append(
-                    f"One-sided p = {rules.mcnemar(*self.pairing.bags[place])[2]:.2g} by {self.basis(place)}."
-                )
+                p = McNemar.of(*self.pairing.bags[place]).p_second_has_more
+                evidence.append(f"One-sided p = {p:.2g} by {self.basis(place)}.")
             is_named_collapse = is_collapse[place] or place in self.pairing.bags
             kind = "max-drop" if is_past_limit[place] else "collapse" if is_named_collapse else "drop"
             dataset, method = self.pairing.name(place)
             found[place] = Regression(kind, method, dataset, float(old[place]), float(new[place]), " ".join(evidence))
         return found
-
-
-def _with_article(basis: str) -> str:
-    return basis if basis[0].isupper() else f"a {basis}"

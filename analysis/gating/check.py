@@ -6,23 +6,25 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.files import listing
-from ..corrections import adjust
+from ..model import ScoreTable, sentences
+from ..stats.corrections import adjust
 from . import rules
 from .cells import DEFAULT_MIN_DROP, CellRules
 from .limits import Config, Limits, LimitTable
 from .pairing import Pairing
 from .result import CellFinding, Change, GateResult, MethodChange, Regression
 from .scale import Scale
-from .sides import Side
 from .times import slowdowns
 
 LITTLE_POWER_POINTS, LITTLE_POWER_RELATIVE = 0.05, 0.1
 _LEAST_NOISE = 0.001  # so that identical results do not promise to show any drop at all
 
 
-def check(before: Side, after: Side, config: Config, metric: str | None = None, n_metrics: int = 1) -> GateResult:
+def check(
+    before: ScoreTable, after: ScoreTable, config: Config, metric: str | None = None, n_metrics: int = 1
+) -> GateResult:
     """`metric` is the one's name in `config`. Each of `n_metrics` gets an equal part of the false alarms."""
-    limits = LimitTable.of(config, metric, before.results.datasets, before.results.methods)
+    limits = LimitTable.of(config, metric, before.datasets, before.methods)
     return _Check(Pairing.of(before, after), limits, config.alpha, n_metrics).result
 
 
@@ -34,14 +36,18 @@ class _Check:
         self._changes = np.where(before.lower_by_dataset, -1, 1) * (pairing.new - before.scores)
         self._gains = self._scale.standard(self._changes)
         families = np.array(pairing.families)
-        paired = {column: np.flatnonzero(np.isfinite(own)) for column, own in enumerate(self._gains.T)}
+        paired = {column: np.flatnonzero(np.isfinite(gains)) for column, gains in enumerate(self._gains.T)}
         self._rows = {column: rows for column, rows in paired.items() if len(rows)}
-        self._units = {c: rules.unit_means(self._gains[r, c], families[r].tolist()) for c, r in self._rows.items()}
-        own_alpha = alpha / n_metrics
-        self._drift_level = rules.DRIFT_SHARE * own_alpha
-        self._can_drift = any(len(self._units) * 2.0 ** -len(own) < self._drift_level for own in self._units.values())
+        self._units = {c: rules.unit_gains(self._gains[r, c], families[r].tolist()) for c, r in self._rows.items()}
+        alpha_of_metric = alpha / n_metrics
+        self._drift_level = rules.DRIFT_SHARE * alpha_of_metric
+        self._can_drift = any(
+            len(self._units) * 2.0 ** -len(units) < self._drift_level for units in self._units.values()
+        )
         is_of_runs = bool(pairing.bags)  # whose bad draws call for the stricter level
-        cell_level = own_alpha * (1 - rules.DRIFT_SHARE if self._can_drift or is_of_runs else rules.CELLS_SHARE_ALONE)
+        cell_level = alpha_of_metric * (
+            1 - rules.DRIFT_SHARE if self._can_drift or is_of_runs else rules.CELLS_SHARE_ALONE
+        )
         self._cells = CellRules(pairing, self._scale, self._gains, limits, cell_level)
         self._detectable = self._cells.detectable
         self._detectable_in_method: dict[int, float] = {}
@@ -59,7 +65,8 @@ class _Check:
         has_one_run = not any(old.runs for old, _ in pairing.evidence.values())
         if pairing.evidence and has_one_run and any(regression.kind == "drop" for regression in result.regressions):
             result.cautions.append("If a drop may be one seed's luck, write the baseline from several runs.")
-        result.how_read = list(dict.fromkeys(before.notes + [n for n in after.notes if not n.startswith("The metric")]))
+        of_current = sentences(note for note in after.origin.notes if note.code != "metric")
+        result.how_read = list(dict.fromkeys(before.notes + of_current))
         if pairing.bags:
             result.how_read.append(f"Per-bag predictions are paired in {len(pairing.bags)} cells.")
 
@@ -71,8 +78,8 @@ class _Check:
         before, new = self._pairing.before, self._pairing.new
         tests = [rules.drift_p(units) for units in self._units.values()]
         for (column, rows), p, adjusted in zip(self._rows.items(), tests, adjust(tests, "holm").tolist(), strict=True):
-            own, old = self._gains[rows, column], before.scores[:, column]
-            counts = int((own > 0).sum()), int((own == 0).sum()), int((own < 0).sum())
+            gains, old = self._gains[rows, column], before.scores[:, column]
+            counts = int((gains > 0).sum()), int((gains == 0).sum()), int((gains < 0).sum())
             noise = max(_LEAST_NOISE, float(np.median(self._cells.fault_errors[rows, column])))
             by_drift = rules.detectable_drift(self._units[column], self._drift_level / len(tests), noise)
             least = self._detectable_in_method[column] = min(by_drift, float(self._detectable[rows, column].max()))
@@ -82,7 +89,7 @@ class _Check:
                 MethodChange(name, len(rows), *means, counts, p, adjusted, least * self._size(column))
             )
             if adjusted < self._drift_level:
-                largest = rows[np.argsort(own, kind="stable")][: counts[2]]
+                largest = rows[np.argsort(gains, kind="stable")][: counts[2]]
                 drops = listing((f"{before.datasets[r]} {old[r]:.4g} -> {new[r, column]:.4g}" for r in largest), 5)
                 evidence = (
                     f"Worse on {counts[2]} of {len(rows)} datasets; "
@@ -156,8 +163,10 @@ class _Check:
             )
         if given := _stated(general):
             lines.append(f"Limits: {given}.")
-        for own in self._limits.exceptions:
-            lines.append(f"For {' / '.join(filter(None, [own.dataset, own.method])) or 'all'}: {_stated(own)}.")
+        for limits in self._limits.exceptions:
+            lines.append(
+                f"For {' / '.join(filter(None, [limits.dataset, limits.method])) or 'all'}: {_stated(limits)}."
+            )
         return lines
 
 

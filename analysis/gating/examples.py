@@ -1,6 +1,6 @@
 """What a baseline keeps of a cell's predictions: enough to pair them with later ones, in little room."""
 
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Self
@@ -8,31 +8,39 @@ from typing import Self
 import numpy as np
 
 from ...data.files.run_format import MOST_BLOCKS, StoredExamples
-from ..example_metrics import RIGHT_OR_WRONG, Predictions, metric_key, shares
-from ..predictions import packed
+from ...data.metrics import Outputs, find_metric
+from ..model import ScoreTable
+from ..model.examples import digest
+from ..stats.samples import Sample
 
 _MOST_STORED_IDS = 2000  # counting a run of whole numbers as one
 _BITS_ON_A_LINE = 768
 
 
 @dataclass(frozen=True)
-class Examples:
+class KeptExamples:
     count: int
     digest: str  # of the ids and their true labels
     ids: list[str] | None  # None where a baseline has too many to keep
     values: np.ndarray  # whether each example is wrong; or else the metric's mean share in each block of examples
 
     @classmethod
-    def of(cls, predictions: Predictions, metric: str) -> Self | None:
-        own = shares(predictions).get(metric_key(metric))
-        if own is None:
+    def of(cls, outputs: Outputs, metric_name: str) -> Self | None:
+        metric = find_metric(metric_name)
+        if metric is None or "predictions" not in metric.used_in or not metric.applies_to(outputs):
             return None
-        if metric_key(metric) in RIGHT_OR_WRONG:
-            values = (own == 1) == (metric_key(metric) == "error")
+        if metric.needs == "right or wrong":
+            values = ~outputs.is_right
+        elif (shares := metric.shares(outputs)) is not None:
+            blocks = np.arange(len(shares)) % MOST_BLOCKS
+            values = np.bincount(blocks, shares) / np.bincount(blocks)
         else:
-            blocks = np.arange(len(own)) % MOST_BLOCKS
-            values = np.bincount(blocks, own) / np.bincount(blocks)
-        return cls(len(own), predictions.digest, predictions.ids.tolist(), values)
+            return None
+        return cls(len(outputs.ids), digest(outputs), outputs.ids.tolist(), values)
+
+    @property
+    def sample(self) -> Sample:
+        return Sample(self.values * 1.0, self.digest, "ones and zeros" if self.is_right_or_wrong else "amounts")
 
     @property
     def is_right_or_wrong(self) -> bool:
@@ -40,11 +48,7 @@ class Examples:
 
     @classmethod
     def from_stored(cls, stored: StoredExamples) -> Self:
-        if stored.wrong:
-            bits = np.unpackbits(np.frombuffer(b64decode("".join(stored.wrong)), np.uint8))
-            values = bits[: stored.count].astype(bool)
-        else:
-            values = np.array(stored.shares)
+        values = _unpacked("".join(stored.wrong), stored.count) if stored.wrong else np.array(stored.shares)
         ids = None if stored.ids is None else [name for entry in stored.ids for name in _spelt_out(entry)]
         return cls(stored.count, stored.digest, ids, values)
 
@@ -58,6 +62,31 @@ class Examples:
         else:
             stored.shares = [float(f"{value:.6g}") for value in self.values]
         return stored
+
+
+def wrong_bags(table: ScoreTable) -> dict[tuple[str, str], np.ndarray]:
+    """For a run's cells that predicted each bag once: whether each, in the order of their names, was misclassified."""
+    found = {}
+    if baseline := table.origin.baseline:
+        for stored in baseline.cells:
+            if stored.wrong is not None:
+                found[stored.dataset, stored.method] = _unpacked(stored.wrong, baseline.datasets[stored.dataset].bags)
+    if len(table.origin.folders) != 1:
+        return found
+    for cell, _ in table.scored_cells:
+        if table.origin.is_from_run(*cell) and len(seeds := table.outputs(*cell)) == 1:
+            facts, [outputs] = table.run.datasets[cell[0]], seeds
+            if facts.task != "regression" and len(outputs.ids) == len(set(outputs.ids)) == facts.bags:
+                found[cell] = ~outputs.is_right[np.argsort(outputs.ids.astype(str))]
+    return found
+
+
+def packed(wrong: np.ndarray) -> str:
+    return b64encode(np.packbits(wrong).tobytes()).decode()
+
+
+def _unpacked(text: str, count: int | None) -> np.ndarray:
+    return np.unpackbits(np.frombuffer(b64decode(text), np.uint8))[:count].astype(bool)
 
 
 def _in_runs(ids: list[str]) -> list[str | tuple[int, int]]:

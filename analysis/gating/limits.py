@@ -54,20 +54,21 @@ class Config(Limits):
             raise InputError(f"{path}: is not TOML ({error}). Mend it.") from None
         except ValidationError as error:
             raise InputError(f"{path}: {first_fault(error)}. docs/gate.md lists the keys.") from None
-        for number, own in enumerate(config.limits, 1):
-            if own.metric is not None and own.metric not in config.metrics:
-                raise InputError(f"{path}, limits {number}: add [metrics.{own.metric}], or remove its `metric`.")
+        for number, limits in enumerate(config.limits, 1):
+            if limits.metric is not None and limits.metric not in config.metrics:
+                raise InputError(f"{path}, limits {number}: add [metrics.{limits.metric}], or remove its `metric`.")
         return config
 
     def with_options(self, **options: float | None) -> Self:
         """An option replaces the file's value for all metrics, but not the limits of single datasets or methods."""
         given = {name: float(value) for name, value in options.items() if value is not None}
-        metrics = {name: own.model_dump(exclude=set(given)) for name, own in self.metrics.items()}
+        metrics = {name: limits.model_dump(exclude=set(given)) for name, limits in self.metrics.items()}
         try:
             return self.model_validate(self.model_dump() | given | {"metrics": metrics})
         except ValidationError as error:
-            name, _, fault = first_fault(error).partition(": ")
-            raise InputError(f"--{name.replace('_', '-')} is {given[name]:g}. {fault}.") from None
+            fault = error.errors()[0]
+            name = str(fault["loc"][0])
+            raise InputError(f"--{name.replace('_', '-')} is {given[name]:g}. {fault['msg']}.") from None
 
     def reading_options(self, options: Mapping[str, Any]) -> list[dict[str, Any]]:
         """For each metric to gate, the options to read it by. `--metric` chooses one."""
@@ -99,8 +100,8 @@ class LimitTable:
     @classmethod
     def of(cls, config: Config, metric: str | None, datasets: list[str], methods: list[str]) -> Self:
         """Later limits replace earlier ones."""
-        own = config.metrics.get(metric or "", MetricLimits()).model_dump(exclude_none=True)
-        general = Limits(**{name: own.get(name, getattr(config, name)) for name in Limits.model_fields})
+        of_metric = config.metrics.get(metric or "", MetricLimits()).model_dump(exclude_none=True)
+        general = Limits(**{name: of_metric.get(name, getattr(config, name)) for name in Limits.model_fields})
         tables = {name: np.full((len(datasets), len(methods)), value, float) for name, value in general}
         in_method = tables["must_detect"][0].copy()
         tables["must_detect"][:] = np.nan

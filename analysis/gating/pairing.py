@@ -7,11 +7,10 @@ from typing import Self
 import numpy as np
 
 from ...data.files import counted, listing, name_key
-from ..example_metrics import metric_key, shares
-from ..predictions import wrong_bags
-from ..reading import Results
-from .examples import Examples
-from .sides import Cell, Evidence, Side
+from ...data.metrics import find_metric
+from ..model import Cell, ScoreTable
+from .evidence import Evidence, evidence_of
+from .examples import KeptExamples, wrong_bags
 
 Place = tuple[int, int]  # a row and a column of the baseline
 
@@ -26,8 +25,8 @@ class Absence:
 class Pairing:
     """Matrices and places are the baseline's."""
 
-    before: Results
-    after: Results
+    before: ScoreTable
+    after: ScoreTable
     rows: list[int]  # where each dataset is in `after`; -1 if nowhere
     columns: list[int]
     new: np.ndarray = field(init=False)
@@ -38,12 +37,11 @@ class Pairing:
     cautions: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, before: Side, after: Side) -> Self:
-        old, new = before.results, after.results
+    def of(cls, old: ScoreTable, new: ScoreTable) -> Self:
         pairing = cls(old, new, _positions(old.datasets, new.datasets), _positions(old.methods, new.methods))
         pairing.new = pairing.aligned(new.scores)
         pairing._find_absent_cells()
-        pairing._pair_evidence(before, after)
+        pairing._pair_evidence(evidence_of(old), evidence_of(new))
         pairing._pair_runs()
         return pairing
 
@@ -60,7 +58,7 @@ class Pairing:
     @property
     def families(self) -> list[str]:
         later = [*self.after.families, ""]
-        return [own or later[row] for own, row in zip(self.before.families, self.rows, strict=True)]
+        return [family or later[row] for family, row in zip(self.before.families, self.rows, strict=True)]
 
     def _find_absent_cells(self) -> None:
         has_none = np.isnan(self.before.scores)
@@ -73,14 +71,14 @@ class Pairing:
             absence = Absence("failed", cause) if cause else Absence("missing", "The current results lack this cell.")
             self.absences[row, column] = absence
 
-    def _pair_evidence(self, before: Side, after: Side) -> None:
-        if not before.evidence and not after.evidence:
+    def _pair_evidence(self, before: dict[Cell, Evidence], after: dict[Cell, Evidence]) -> None:
+        if not before and not after:
             return
         doubts: dict[str, list[str]] = {}
-        listed = {frozenset(own.repeats) for own in after.evidence.values()}
+        listed = {frozenset(evidence.repeats) for evidence in after.values()}
         for row, column in np.argwhere(~np.isnan(self.before.scores + self.new)).tolist():
             place, cell = (row, column), self._current_name((row, column)) or ("", "")
-            old, new = before.evidence.get(self.name(place), Evidence()), after.evidence.get(cell, Evidence())
+            old, new = before.get(self.name(place), Evidence()), after.get(cell, Evidence())
             if old.examples:
                 new, doubt = self._on_the_baselines_examples(place, cell, old.examples, new)
             else:
@@ -111,7 +109,7 @@ class Pairing:
         return f"There are {has} folds or seeds where the baseline has {len(had)}, which is taken as meant"
 
     def _on_the_baselines_examples(
-        self, place: Place, cell: Cell, old: Examples, new: Evidence
+        self, place: Place, cell: Cell, old: KeptExamples, new: Evidence
     ) -> tuple[Evidence, str]:
         if 0 < new.n_examples < old.count:
             evidence = f"A seed has {new.n_examples:,} of the baseline's {old.count:,} examples."
@@ -120,12 +118,12 @@ class Pairing:
             return new, "The baseline has predictions and the current results have not, which costs power"
         if new.examples.digest == old.digest:
             return new, ""
-        predictions, wanted = self.after.predictions.get(cell), set(old.ids or ())
-        if predictions and wanted and wanted < set(predictions.ids):
-            predictions = predictions.only(np.array([name in wanted for name in predictions.ids]))
-            known = Examples.of(predictions, self.after.metric)
-            if known and known.digest == old.digest:
-                self.new[place] = shares(predictions)[metric_key(self.after.metric)].mean()
+        sets, wanted = self.after.outputs(*cell), set(old.ids or ())
+        if len(sets) == 1 and wanted and wanted < set(sets[0].ids):
+            outputs = sets[0].only(np.array([name in wanted for name in sets[0].ids]))
+            known, metric = KeptExamples.of(outputs, self.after.metric), find_metric(self.after.metric)
+            if metric and known and known.digest == old.digest:
+                self.new[place] = metric.score(outputs)
                 return replace(new, examples=known), "Examples that the baseline lacks are not gated"
         if new.examples.count < old.count:
             lost = sorted(wanted.difference(new.examples.ids or wanted))
@@ -136,7 +134,7 @@ class Pairing:
 
     def _pair_runs(self) -> None:
         """Where both sides are of bagbench runs: cautions, and the wrong bags of cells with the same data."""
-        old, new = self.before.origin, self.after.origin
+        old, new = self.before.origin.study, self.after.origin.study
         hashes = {
             name: (facts.data_hash, new.datasets[name].data_hash)
             for name, facts in old.datasets.items()

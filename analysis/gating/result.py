@@ -107,7 +107,9 @@ class GateResult:
 
     def to_dict(self) -> dict[str, Any]:
         content = {"passed": self.passed, "headline": self.headline} | asdict(self)
-        content["cells"] = [cell._asdict() | own for cell, own in zip(self.cells, content.pop("findings"), strict=True)]
+        content["cells"] = [
+            cell._asdict() | finding for cell, finding in zip(self.cells, content.pop("findings"), strict=True)
+        ]
         return content | {"other_metrics": [part.to_dict() for part in self.other_metrics]}
 
     def __str__(self) -> str:

@@ -1,13 +1,13 @@
 """The gate's rules over many cells. Gains are shares of each cell's size; docs/gate.md has the measured error rates."""
 
 import math
-from collections import defaultdict
 
 import numpy as np
 from scipy.special import ndtri
 
-from ..mean_tests import critical_t
-from ..paired import binomial_tail, wilcoxon
+from ..stats.estimates import critical_t
+from ..stats.paired import wilcoxon
+from ..stats.units import unit_codes, unit_means
 
 DRIFT_SHARE = 0.8  # of alpha; the rest is for single cells
 CELLS_SHARE_ALONE = 0.5  # where datasets are too few for drift; the rest is a margin, as reruns are not quite normal
@@ -21,12 +21,9 @@ COLLAPSE_DEVIATIONS = 6
 _MEDIAN_TO_SD = 1.4826
 
 
-def unit_means(gains: np.ndarray, families: list[str]) -> np.ndarray:
+def unit_gains(gains: np.ndarray, families: list[str]) -> np.ndarray:
     """Datasets that share their bags also share their luck, and count as one."""
-    units = defaultdict(list)
-    for index, (gain, family) in enumerate(zip(gains.tolist(), families, strict=True)):
-        units[family or index].append(gain)
-    means = np.array([sum(values) / len(values) for values in units.values()])
+    means = unit_means(gains, unit_codes(families))
     return np.where(np.abs(means) <= 1e-9, 0.0, means)
 
 
@@ -66,12 +63,6 @@ def collapse_threshold(gains: np.ndarray, has_points: bool) -> float:
         return floor
     noise = _MEDIAN_TO_SD * min(np.median(np.abs(gains - np.median(gains))), np.median(gains[gains >= 0]))
     return max(floor, COLLAPSE_DEVIATIONS * float(noise))
-
-
-def mcnemar(wrong_before: np.ndarray, wrong_after: np.ndarray) -> tuple[int, int, float]:
-    """Bags newly wrong, bags newly right, and the exact one-sided p."""
-    broken, mended = int((wrong_after & ~wrong_before).sum()), int((wrong_before & ~wrong_after).sum())
-    return broken, mended, binomial_tail(mended, broken)
 
 
 def is_past_a_bad_draw(wrong_before: np.ndarray, wrong_after: np.ndarray, level: float) -> bool:

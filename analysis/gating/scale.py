@@ -6,9 +6,8 @@ from typing import Self
 import numpy as np
 
 from ...data.files import InputError
-from ..reading import Results
-from ..reading.guessing.metric_names import describe
-from ..reading.guessing.names import words
+from ...data.metrics import METRICS
+from ..model import ScoreTable
 
 _ROUNDING = 1e-9
 
@@ -19,7 +18,7 @@ class Scale:
     sizes: np.ndarray  # by cell: the full scale, or else the larger of its two scores
 
     @classmethod
-    def of(cls, before: Results, after: Results, new: np.ndarray) -> Self:
+    def of(cls, before: ScoreTable, after: ScoreTable, new: np.ndarray) -> Self:
         if full := _full_scale(before, after):
             return cls(full, np.full(new.shape, full))
         sizes = np.fmax(np.abs(before.scores), np.abs(new))
@@ -38,20 +37,20 @@ class Scale:
         )
 
 
-def _own_full_scale(side: Results) -> float | None:
-    parts, largest = words(side.metric), float(np.nanmax(side.scores))
-    if not side.has_one_metric or largest > 100 + 1e-6:
+def _full_scale_of(side: ScoreTable) -> float | None:
+    metric, largest = side.measure.metric, float(np.nanmax(side.scores))
+    if not side.measure.is_one_metric or largest > 100 + 1e-6:
         return None
-    if "r2" in parts or "r²" in side.metric.lower() or {"r", "squared"} <= set(parts):  # has no lower end
+    if metric.range == METRICS["r2"].range:  # it has no lower end, and yet its changes are measured as differences
         return 1.0 if largest <= 1 + 1e-6 else 100.0
-    is_said_in_percent = "%" in side.metric or bool({"pct", "percent"} & set(parts))
-    if describe(side.metric).has_points and (largest > 1 + 1e-6 or is_said_in_percent and side.lower_is_better):
+    is_said_in_percent = metric.range[1] == 100
+    if metric.has_points and (largest > 1 + 1e-6 or is_said_in_percent and side.lower_is_better):
         return 100.0
     return side.full_scale
 
 
-def _full_scale(before: Results, after: Results) -> float | None:
-    scales = {_own_full_scale(before), _own_full_scale(after)}
+def _full_scale(before: ScoreTable, after: ScoreTable) -> float | None:
+    scales = {_full_scale_of(before), _full_scale_of(after)}
     smaller, larger = sorted(float(np.nanmedian(np.abs(side.scores))) for side in (before, after))
     if scales == {1, 100} and larger > 30 * smaller > 0:
         raise InputError("One side looks like percentages and the other like shares of 1. Put both on one scale.")

@@ -19,25 +19,25 @@ def slowdowns(pairing: Pairing, limits: np.ndarray) -> list[Regression]:
             "--max-slowdown needs times on both sides. "
             "Name their column with --time, or write the baseline with --with-times."
         )
-    if before.machines != after.machines:
+    if before.origin.machines != after.origin.machines:
         pairing.cautions.append("The times come from different machines, so their ratio may mislead.")
     found = []
-    for method, old, new, own in zip(
+    for method, old, new, ratios in zip(
         before.methods, before.seconds.T, pairing.aligned(after.seconds).T, limits.T, strict=True
     ):
-        if np.isnan(own).all():
+        if np.isnan(ratios).all():
             continue
-        if lost := np.count_nonzero(np.isnan(new) & ~np.isnan(own)) or np.isnan(old).all():
+        if lost := np.count_nonzero(np.isnan(new) & ~np.isnan(ratios)) or np.isnan(old).all():
             pairing.cautions.append(f"{method} has no times to compare on {lost:d} of {len(old)} datasets.")
-        timed = (old > 0) & (new > 0) & ~np.isnan(own)
-        is_slower = new > np.maximum(own * old, old + LEAST_SLOWDOWN_SECONDS)
+        timed = (old > 0) & (new > 0) & ~np.isnan(ratios)
+        is_slower = new > np.maximum(ratios * old, old + LEAST_SLOWDOWN_SECONDS)
         if timed.any():
-            then, now, limit = (float(np.exp(np.log(side[timed]).mean())) for side in (old, new, own))
+            then, now, limit = (float(np.exp(np.log(side[timed]).mean())) for side in (old, new, ratios))
             if now > limit * then * (1 + 1e-9):
                 found.append(_slowdown(method, None, then, now, limit))
                 is_slower &= ~timed
         for row in np.flatnonzero(is_slower):
-            found.append(_slowdown(method, before.datasets[row], float(old[row]), float(new[row]), own[row]))
+            found.append(_slowdown(method, before.datasets[row], float(old[row]), float(new[row]), ratios[row]))
     return found
 
 

@@ -1,11 +1,10 @@
-"""From tables as people save them, and from run folders, to one matrix of scores.
+"""From tables as people save them, and from run folders, to one `ScoreTable`.
 
-sources -> grids -> guessing -> spec -> parse -> records -> assemble -> results
+sources -> grids -> guessing -> spec -> parse -> records -> assemble -> table
 """
 
-from .options import TableOptions
-from .reader import read_alone, read_results
-from .results import Measure, Results
+from .options import ReadingOptions, TableOptions
+from .reader import read_alone, read_table
 from .spec import Spec
 
-__all__ = ["Measure", "Results", "Spec", "TableOptions", "read_alone", "read_results"]
+__all__ = ["ReadingOptions", "Spec", "TableOptions", "read_alone", "read_table"]

@@ -1,41 +1,217 @@
-"""The records of all sources as one set of results, by a spec."""
+"""The records of all sources as one table, by a spec."""
+
+from collections import ChainMap, defaultdict
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ...data.files import InputError, did_you_mean, listing, name_key
-from ...data.files.run_format import MAJORITY, catalog_family, families
+from ...data.files.run_format import MAJORITY, Manifest, catalog_family, families
+from ...data.metrics import Outputs
+from ..model import Cell, Costs, Direction, Examples, Measure, Notice, Origin, ScoreTable, notices
 from . import repeats, scales
+from .formats.run_predictions import PredictionFiles, RunOutputs
 from .guessing import metric_names, names
-from .results import Column, Measure, Records, Results
-from .rows import Rows, measure_in, measure_key, measure_names, unnamed_measure
+from .guessing.choosing import checked_direction
+from .records import Column, Records
+from .rows import Rows, measure_in, measure_key, measure_names, metric_by_dataset, unnamed_measure
 from .spec import Spec
 from .table import matching
 
 
-def assemble(rows: Rows, spec: Spec) -> Results:
-    column = _scores(rows, spec)
-    notes = [*_source_notes(rows.parts), *rows.notes]
-    notes += repeats.check_duplicates(rows, column.values, spec.metric, spec.duplicates)
-    measure = repeats.averaged(rows, column, spec.duplicates)
-    results = Results(rows.datasets, rows.methods, spec.metric, bool(spec.lower_is_better), {spec.metric: measure})
-    results.spec, results.notes = spec, notes
-    results.warnings = [*spec.cautions, *(line for part in rows.parts for line in part.cautions)]
-    results.warnings += repeats.repeat_cautions(rows, column.values, spec.metric, spec.duplicates)
-    if measure.repeats:
-        most = np.bincount(measure.repeats.cells).max()
-        notes.append(f"A cell is the mean of up to {most} rows, and its spread their standard deviation.")
-    if spec.exclude:
-        notes.append(f"Left out: {listing(map(repr, spec.exclude), 20)}.")
-    _add_direction(results, rows, spec)
-    if results.has_one_metric and any(part.table and not part.predictions for part in rows.parts):
-        results.warnings += scales.check_scales(rows, column.values, metric_names.describe(spec.metric), spec.keep)
-    _add_times(results, rows, spec)
-    _add_side_metrics(results, rows, spec)
-    _add_labels(results, rows, spec)
-    _add_runs(results, rows.parts)
-    _add_predictions(results, rows)
-    results.warnings = list(dict.fromkeys(results.warnings))
-    return results
+def assemble(rows: Rows, spec: Spec) -> ScoreTable:
+    return _Assembly(rows, spec).table()
+
+
+class _Assembly:
+    """Each step returns its part of the table, and adds what it has to say to `cautions` and `notes`."""
+
+    def __init__(self, rows: Rows, spec: Spec) -> None:
+        self.rows, self.spec = rows, spec
+        self.cautions = [*spec.cautions, *notices("source", (line for part in rows.parts for line in part.cautions))]
+        self.notes = notices("source", [*_source_notes(rows.parts), *rows.notes])
+
+    def table(self) -> ScoreTable:
+        rows, spec = self.rows, self.spec
+        measure, costs, others = self._measure(), self._costs(), self._other_measures()
+        majority = others.pop(MAJORITY, None)
+        stated_families, run = self._families(), self._run()
+        # Each run names a family after its own datasets, so the hashes say best which are kin.
+        kin = families(run.datasets) if len(rows.parts) > 1 else {}
+        origin = Origin(
+            run=run,
+            folders=tuple(part.folder for part in rows.parts if part.folder),
+            baseline=next((part.baseline for part in rows.parts if part.baseline), None),
+            is_merged=len(rows.parts) > 1,
+            machines=_machines(rows, costs),
+            spec=spec.to_data(),
+            cautions=tuple(self.cautions),
+            notes=tuple(self.notes),
+        )
+        return ScoreTable(
+            datasets=rows.datasets,
+            methods=rows.methods,
+            metric=spec.metric,
+            measures={spec.metric: measure} | others,
+            families=[kin.get(name, stated) for name, stated in zip(rows.datasets, stated_families, strict=True)],
+            groups=self._groups(),
+            costs=costs,
+            examples=_examples(rows, origin),
+            failures=_failures(rows, measure.values),
+            majority=majority and np.fmax.reduce(majority.values, axis=1),
+            origin=origin,
+        )
+
+    def _measure(self) -> Measure:
+        rows, spec = self.rows, self.spec
+        column = _scores(rows, spec)
+        self.notes += notices("repeats", repeats.check_duplicates(rows, column.values, spec.metric, spec.duplicates))
+        measure = repeats.averaged(rows, column, spec.metric, spec.duplicates)
+        self.cautions += notices("repeats", repeats.repeat_cautions(rows, column.values, spec.metric, spec.duplicates))
+        if measure.repeats:
+            most = np.bincount(measure.repeats.cells).max()
+            self.notes.append(
+                Notice("repeats", f"A cell is the mean of up to {most} rows, and its spread their standard deviation.")
+            )
+        if spec.exclude:
+            self.notes.append(Notice("exclude", f"Left out: {listing(map(repr, spec.exclude), 20)}."))
+        measure = self._with_direction(measure)
+        if measure.is_one_metric and any(part.table and not part.predictions for part in rows.parts):
+            self.cautions += notices("scale", scales.check_scales(rows, column.values, measure.metric, spec.keep))
+        return measure
+
+    def _lower_by_dataset(self) -> np.ndarray:
+        is_lower = np.full(len(self.rows.datasets), bool(self.spec.lower_is_better))
+        for label, wanted in self.spec.lower_is_better_where.items():
+            values = _dataset_values(self.rows, label, "--lower-is-better-where")
+            for value in wanted:
+                if not any(matches := matching(values, (value,))):
+                    self._doubt_direction(
+                        f"--lower-is-better-where has no effect: no dataset's '{label}' is '{value}'."
+                    )
+                is_lower |= matches
+        return is_lower
+
+    def _doubt_direction(self, sentence: str, *options: str) -> None:
+        self.cautions.append(Notice("lower_is_better", sentence, options))
+
+    def _with_direction(self, measure: Measure) -> Measure:
+        rows, spec, is_lower = self.rows, self.spec, self._lower_by_dataset()
+        lower_on = frozenset(() if is_lower.all() else np.array(rows.datasets)[is_lower].tolist())
+        is_known = spec.lower_is_better is not None or bool(spec.lower_is_better_where)
+        direction = Direction(bool(is_lower.all()), lower_on, is_known, not spec.is_direction_doubtful)
+        if not is_known:
+            self._doubt_direction(
+                "Nothing says which way is better, so higher is assumed. If lower is, give --lower-is-better; if it is "
+                "for some datasets, --lower-is-better-where COLUMN=VALUE.",
+                "--lower-is-better",
+                "--higher-is-better",
+            )
+        by_dataset = metric_by_dataset(rows, spec.metric)
+        lower_by_metric = dict(zip(by_dataset[1], is_lower.tolist(), strict=True)) if by_dataset else {}
+        for name, lower in lower_by_metric.items():
+            if (metric := metric_names.describe(name)).is_settled and metric.lower_is_better != lower:
+                self._doubt_direction(
+                    f"{'Lower' if lower else 'Higher'} '{name}' is taken as better, against its name."
+                )
+        if by_dataset or lower_on:
+            sentence = (
+                "The datasets have different metrics. Ranks, Friedman's test and the sign test do not mind; Wilcoxon's "
+                "test weighs differences in unlike units, and a mean score says nothing."
+            )
+            self.cautions.append(Notice("scale", sentence))
+        why = spec.reasons.get("lower_is_better", "as the spec says" if is_known else "by assumption")
+        which = f"each dataset's own ({listing(lower_by_metric)})" if by_dataset else f"'{spec.metric}'"
+        self.notes.append(Notice("metric", f"The metric is {which}; {direction.on(rows.datasets)}, {why}."))
+        return replace(measure, direction=direction, is_one_metric=not by_dataset and not lower_on)
+
+    def _costs(self) -> Costs | None:
+        rows, name = self.rows, self.spec.time
+        if name.lower() in ("", "none"):
+            return None
+        if not any(measure_in(part, name) for part in rows.parts):
+            self.cautions.append(Notice("no times", f"There are no times, as no source has '{name}'."))
+            return None
+        column = _usable(rows.column(name))
+        column.values = np.where(column.has_unit, column.values, column.values * names.seconds_per_unit(name))
+        times, noise = repeats.averaged(rows, column, name, self.spec.duplicates), None
+        if not any(part.table for part in rows.parts) and np.isfinite(column.spreads).any():
+            noise = np.nan_to_num(rows.means(column.spreads))
+            self.notes.append(Notice("time", "Times within their noise, or within a tenth of each other, are tied."))
+        self.notes.append(Notice("time", f"Times are from '{name}', in seconds."))
+        return Costs(name, times.values, noise=noise, repeats=times.repeats)
+
+    def _other_measures(self) -> dict[str, Measure]:
+        parts, spec = self.rows.parts, self.spec
+        stacked = {part.table.value_column for part in parts if part.table and part.table.metric_column}
+        taken = set(map(measure_key, [spec.metric, spec.time, *stacked]))
+        if not any(spec.metric in part.measures for part in parts):
+            taken.update(map(unnamed_measure, parts))
+        others = {name: self._other_measure(name) for name in measure_names(parts) if measure_key(name) not in taken}
+        return {name: measure for name, measure in others.items() if measure}
+
+    def _other_measure(self, name: str) -> Measure | None:
+        rows, spec = self.rows, self.spec
+        column, metric = rows.column(name), metric_names.describe(name)
+        if column.faults or np.isnan(column.values).all():
+            return None
+        if not metric_names.preference(name) and not rows.differs_by_method(name):
+            return None
+        if metric.has_points:
+            column = scales.as_shares(rows, column, spec.percent)
+            try:
+                scales.check_scales(rows, column.values, metric, spec.keep)
+            except InputError:
+                self.notes.append(Notice("scale", f"'{name}' is left out, as it mixes percentages and shares."))
+                return None
+        measure = repeats.averaged(rows, column, name, spec.duplicates)
+        checked = checked_direction(name, measure.values)
+        is_known = checked.lower_is_better is not None
+        direction = Direction(bool(checked.lower_is_better), is_known=is_known, is_settled=checked.is_settled)
+        return replace(measure, direction=direction)
+
+    @property
+    def _family_column(self) -> str:
+        """A run's table, which alone names machines, has a column of families."""
+        return self.spec.family_column or ("family" if _names_machines(self.rows) else "")
+
+    def _families(self) -> list[str]:
+        rows, column = self.rows, self._family_column
+        if self.spec.family_column:
+            return _dataset_values(rows, column, "--family-column")
+        stated = rows.by_dataset(column) if column in rows.label_names else None
+        return stated or list(map(catalog_family, rows.datasets))
+
+    def _groups(self) -> dict[str, list[str]]:
+        taken = (name_key(self._family_column), "machine", "failure")
+        labels = {name: self.rows.by_dataset(name) for name in self.rows.label_names if name_key(name) not in taken}
+        return {name: values for name, values in labels.items() if values}
+
+    def _run(self) -> Manifest:
+        """All the runs among the sources, as one."""
+        runs = [(part.source, part.run) for part in self.rows.parts if part.run]
+        if not runs:
+            return Manifest()
+        merged = runs[0][1].model_copy(update={"datasets": {}, "methods": {}})
+        for source, run in runs:
+            for name, facts in run.datasets.items():
+                if merged.datasets.setdefault(name, facts).data_hash != facts.data_hash:
+                    raise InputError(
+                        f"{source}: its '{name}' is not the data of that name in the other run. Rename or --exclude it."
+                    )
+            merged.methods |= run.methods
+            changes = run.protocol.changes_from(merged.protocol) if run.protocol and merged.protocol else {}
+            changes.pop("seed", None)
+            for name, facts in run.datasets.items():
+                if not changes and len({facts.outer_splits, merged.datasets[name].outer_splits} - {""}) > 1:
+                    changes["splits"] = f"{merged.datasets[name].outer_splits}, and {facts.outer_splits}"
+            if changes:
+                named = listing(changes.values())
+                self.cautions.append(
+                    Notice("protocol", f"The runs' protocols differ ({named}), so their scores may not be comparable.")
+                )
+        return merged
 
 
 def _source_notes(parts: list[Records]) -> list[str]:
@@ -84,151 +260,40 @@ def _dataset_values(rows: Rows, label: str, option: str) -> list[str]:
     return values
 
 
-def metric_by_dataset(rows: Rows, metric: str) -> tuple[str, list[str]] | None:
-    """Where `metric` is a column of values whose metric differs by dataset: the column that says so, and its values."""
-    for part in rows.parts:
-        if part.table and part.table.metric_column and part.table.value_column == metric:
-            own = rows.by_dataset(part.table.metric_column)
-            if own and len(set(own) - {""}) > 1:
-                return part.table.metric_column, own
-    return None
+def _names_machines(rows: Rows) -> bool:
+    return "machine" in map(name_key, rows.label_names)
 
 
-def _add_direction(results: Results, rows: Rows, spec: Spec) -> None:
-    is_lower = np.full(len(rows.datasets), bool(spec.lower_is_better))
-    for label, wanted in spec.lower_is_better_where.items():
-        values = _dataset_values(rows, label, "--lower-is-better-where")
-        for value in wanted:
-            if not any(matches := matching(values, (value,))):
-                results.warnings.append(f"--lower-is-better-where has no effect: no dataset's '{label}' is '{value}'.")
-            is_lower |= matches
-    results.lower_is_better = bool(is_lower.all())
-    if not results.lower_is_better:
-        results.lower_is_better_on = frozenset(np.array(rows.datasets)[is_lower].tolist())
-    results.is_direction_known = spec.lower_is_better is not None or bool(spec.lower_is_better_where)
-    if not results.is_direction_known:
-        results.warnings.append(
-            "Nothing says which way is better, so higher is assumed. If lower is, give --lower-is-better; if it is for "
-            "some datasets, --lower-is-better-where COLUMN=VALUE."
-        )
-    by_dataset = metric_by_dataset(rows, spec.metric)
-    results.has_one_metric = not by_dataset and not results.lower_is_better_on
-    own_metrics = dict(zip(by_dataset[1], is_lower.tolist(), strict=True)) if by_dataset else {}
-    for name, lower in own_metrics.items():
-        if (metric := metric_names.describe(name)).is_settled and metric.lower_is_better != lower:
-            results.warnings.append(f"{'Lower' if lower else 'Higher'} '{name}' is taken as better, against its name.")
-    if not results.has_one_metric:
-        results.warnings.append(
-            "The datasets have different metrics. Ranks, Friedman's test and the sign test do not mind; Wilcoxon's "
-            "test weighs differences in unlike units, and a mean score says nothing."
-        )
-    why = spec.reasons.get("lower_is_better", "as the spec says" if results.is_direction_known else "by assumption")
-    which = f"each dataset's own ({listing(own_metrics)})" if by_dataset else f"'{spec.metric}'"
-    results.notes.append(f"The metric is {which}; {results.direction}, {why}.")
+def _machines(rows: Rows, costs: Costs | None) -> tuple[str, ...]:
+    cells = set(rows.label("machine")) if _names_machines(rows) else set()
+    machines = sorted({name for cell in cells for name in cell.split(" + ") if name})
+    has_other_times = costs and any(
+        not part.run and not part.baseline and costs.name in part.measures for part in rows.parts
+    )
+    if has_other_times and any(part.run for part in rows.parts):
+        machines.append("an unnamed machine")
+    return tuple(machines)
 
 
-def _add_times(results: Results, rows: Rows, spec: Spec) -> None:
-    if spec.time.lower() in ("", "none"):
-        return
-    if not any(measure_in(part, spec.time) for part in rows.parts):
-        results.warnings.append(f"There are no times, as no source has '{spec.time}'.")
-        return
-    column = _usable(rows.column(spec.time))
-    column.values = np.where(column.has_unit, column.values, column.values * names.seconds_per_unit(spec.time))
-    times = repeats.averaged(rows, column, spec.duplicates)
-    results.time, results.seconds, results.seconds_by_repeat = spec.time, times.values, times.repeats
-    if not any(part.table for part in rows.parts) and np.isfinite(column.spreads).any():
-        results.seconds_noise = np.nan_to_num(rows.means(column.spreads))
-        results.notes.append("Times within their noise, or within a tenth of each other, are tied.")
-    results.notes.append(f"Times are from '{spec.time}', in seconds.")
-
-
-def _add_side_metrics(results: Results, rows: Rows, spec: Spec) -> None:
-    stacked = {part.table.value_column for part in rows.parts if part.table and part.table.metric_column}
-    taken = set(map(measure_key, [spec.metric, spec.time, *stacked]))
-    if not any(spec.metric in part.measures for part in rows.parts):
-        taken.update(map(unnamed_measure, rows.parts))
-    for name in measure_names(rows.parts):
-        if measure_key(name) in taken:
-            continue
-        column, metric = rows.column(name), metric_names.describe(name)
-        if column.faults or np.isnan(column.values).all():
-            continue
-        if not metric_names.preference(name) and not rows.differs_by_method(name):
-            continue
-        if metric.has_points:
-            column = scales.as_shares(rows, column, spec.percent)
-            try:
-                scales.check_scales(rows, column.values, metric, spec.keep)
-            except InputError:
-                results.notes.append(f"'{name}' is left out, as it mixes percentages and shares.")
-                continue
-        measure: Measure = repeats.averaged(rows, column, spec.duplicates)
-        if name == MAJORITY:
-            results.majority = np.fmax.reduce(measure.values, axis=1)
-        else:
-            results.measures[name] = measure
-
-
-def _add_labels(results: Results, rows: Rows, spec: Spec) -> None:
-    has_machines = "machine" in map(name_key, rows.label_names)
-    family = spec.family_column or ("family" if has_machines else "")
-    if spec.family_column:
-        results.families = _dataset_values(rows, family, "--family-column")
-    else:
-        stated = rows.by_dataset(family) if family in rows.label_names else None
-        results.families = stated or list(map(catalog_family, rows.datasets))
-    for label in rows.label_names:
-        if name_key(label) not in (name_key(family), "machine", "failure") and (values := rows.by_dataset(label)):
-            results.groups[label] = values
-    if has_machines:
-        results.machines = sorted({name for cell in set(rows.label("machine")) for name in cell.split(" + ") if name})
+def _failures(rows: Rows, scores: np.ndarray) -> dict[Cell, str]:
     causes = rows.failures
     if "failure" in rows.label_names:
         causes |= {row: cause for row, cause in enumerate(rows.label("failure")) if cause}
-    has_no_score = np.isnan(results.scores).ravel()
+    failures: dict[Cell, str] = {}
     for row, cause in causes.items():
-        if has_no_score[rows.cells[row]]:
-            results.failures.setdefault(rows.name(rows.cells[row]), cause)
+        if np.isnan(scores.flat[rows.cells[row]]):
+            failures.setdefault(rows.name(rows.cells[row]), cause)
+    return failures
 
 
-def _add_predictions(results: Results, rows: Rows) -> None:
-    rows_in_cell = np.bincount(rows.cells)
-    for row, predictions in rows.by_row([part.predictions for part in rows.parts]).items():
-        cell, count = rows.name(rows.cells[row]), len(predictions.ids)
-        if rows_in_cell[rows.cells[row]] == 1:
-            results.predictions[cell] = predictions
-        else:
-            results.n_examples[cell] = min(count, results.n_examples.get(cell, count))
-
-
-def _add_runs(results: Results, parts: list[Records]) -> None:
-    results.folders = [part.folder for part in parts if part.folder]
-    results.baseline = next((part.baseline for part in parts if part.baseline), None)
-    results.is_merged = len(parts) > 1
-    runs = [(part.source, part.run) for part in parts if part.run]
-    if not runs:
-        return
-    merged = results.run = runs[0][1].model_copy(update={"datasets": {}, "methods": {}})
-    for source, run in runs:
-        for name, facts in run.datasets.items():
-            if merged.datasets.setdefault(name, facts).data_hash != facts.data_hash:
-                raise InputError(
-                    f"{source}: its '{name}' is not the data of that name in the other run. Rename or --exclude it."
-                )
-        merged.methods |= run.methods
-        changes = run.protocol.changes_from(merged.protocol) if run.protocol and merged.protocol else {}
-        changes.pop("seed", None)
-        for name, facts in run.datasets.items():
-            if not changes and len({facts.outer_splits, merged.datasets[name].outer_splits} - {""}) > 1:
-                changes["splits"] = f"{merged.datasets[name].outer_splits}, and {facts.outer_splits}"
-        if changes:
-            results.warnings.append(
-                f"The runs' protocols differ ({listing(changes.values())}), so their scores may not be comparable."
-            )
-    if results.is_merged:
-        # Each run names a family after its own datasets, so the hashes say best which are kin.
-        kin = families(merged.datasets)
-        results.families = [kin.get(name, own) for name, own in zip(results.datasets, results.families, strict=True)]
-        if any(not part.run and not part.baseline and results.time in part.measures for part in parts):
-            results.machines.append("an unnamed machine")
+def _examples(rows: Rows, origin: Origin) -> dict[str, Examples]:
+    in_tables: dict[str, dict[str, tuple[Outputs, ...]]] = defaultdict(dict)
+    for row, outputs in rows.by_row([part.predictions for part in rows.parts]).items():
+        dataset, method = rows.name(rows.cells[row])
+        in_tables[dataset][method] = (*in_tables[dataset].get(method, ()), outputs)
+    examples = {dataset: Examples(by_method) for dataset, by_method in in_tables.items()}
+    files = PredictionFiles(origin.folders)
+    for dataset, facts in origin.run.datasets.items():
+        in_runs: Any = RunOutputs(files, dataset, facts)
+        examples[dataset] = Examples(ChainMap(in_tables[dataset], in_runs), facts.group_name)
+    return examples

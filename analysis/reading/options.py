@@ -1,9 +1,9 @@
 """What a user may say about results. The names are those of the command line."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Literal, Self, TypedDict
 
 from ...data.files import InputError, did_you_mean, listing
 
@@ -19,8 +19,45 @@ _LISTS = (*_COLUMNS, "exclude", "keep", "percent")
 _STRUCTURE = (*_COLUMNS, "truth_column", "positive", "layout", "decimal", "file_names")
 
 
+_Names = str | Sequence[str] | None
+_GivenConditions = str | Sequence[str] | Mapping[str, Any] | None  # 'COLUMN=VALUE', a list of such, or a mapping
+
+
+class ReadingOptions(TypedDict, total=False):
+    """The keywords for reading results, as every public function takes them. docs/reading.md explains each."""
+
+    metric: str | None
+    lower_is_better: bool | None
+    higher_is_better: bool | None
+    lower_is_better_where: _GivenConditions
+    time: str | None
+    dataset_column: _Names
+    method_column: _Names
+    repeat_column: _Names
+    repeat_columns: _Names
+    id_column: _Names
+    truth_column: str | None
+    prediction_column: _Names
+    correct_column: _Names
+    positive: str | int | None
+    family_column: str | None
+    file_names: str | None
+    layout: Literal["auto", "wide", "long", "transposed", "predictions"] | None
+    duplicates: Literal["error", "mean", "first", "last"] | None
+    where: _GivenConditions
+    exclude: _Names
+    keep: _Names
+    percent: _Names
+    sheet: str | int | None
+    encoding: str | None
+    decimal: Literal[".", ","] | None
+    spec: str | PathLike[str] | None
+
+
 @dataclass(frozen=True)
 class TableOptions:
+    """The same options, checked and each in one form."""
+
     metric: str | None = None
     lower_is_better: bool | None = None
     lower_is_better_where: Conditions = field(default_factory=dict)
@@ -50,14 +87,14 @@ class TableOptions:
     def of(cls, given: Mapping[str, Any], others: Iterable[str] = ()) -> Self:
         """From keywords, in which one name may stand for a list. `others` are the caller's own options."""
         options = {name: value for name, value in given.items() if value is not None}
-        if "repeat_columns" in options:  # the first release's name
+        if "repeat_columns" in options:  # another name for it
             options["repeat_column"] = _names(options.get("repeat_column", ())) + _names(options.pop("repeat_columns"))
         if "higher_is_better" in options:
             lower = not options.pop("higher_is_better")
             if options.setdefault("lower_is_better", lower) != lower:
                 raise InputError("lower_is_better and higher_is_better contradict each other. Give one of them.")
         known = [option.name for option in fields(cls)]
-        for name in given.keys() - {*known, "repeat_columns", "higher_is_better"}:
+        for name in given.keys() - ReadingOptions.__optional_keys__:
             raise TypeError(f"There is no option '{name}'.{did_you_mean(name, [*known, *others])}")
         for name, value in options.items():
             if name in _LISTS:
@@ -96,3 +133,9 @@ def _conditions(value: Any, option: str) -> Conditions:
             raise InputError(f"{option} is '{condition}'. Write it as COLUMN=VALUE.")
         conditions[column] = (*conditions.get(column, ()), wanted)
     return conditions
+
+
+def as_sources(given: Any) -> list[Any]:
+    """A list is of sources, unless it holds the rows of one table."""
+    is_list = isinstance(given, list | tuple) and not any(isinstance(source, dict | list) for source in given)
+    return list(given) if is_list else [given]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...data.files import Grid, InputError, counted, listing
 from .cells import SECONDS_IN, holds_numbers, is_missing, is_whole, parse_cells
-from .results import Column, Records, check_size
+from .records import Column, Records, check_size
 from .spec import Heading, TableSpec
 from .table import SourceTable
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.files import Grid, InputError, listing, parse_number
-from ..example_metrics import Predictions, shares
+from ...data.metrics import METRICS, Outputs
 from .cells import is_missing, parse_cells
 from .parse import KEY_JOINER, record_keys
-from .results import Column, Records, check_size
+from .records import Column, Records, check_size
 from .spec import TableSpec
 from .table import SourceTable
 
@@ -34,8 +34,8 @@ def parse_predictions(grid: Grid, spec: TableSpec) -> Records:
     table = SourceTable.of(grid, spec.header_rows).where(spec.where)
     names = list(dict.fromkeys(spec.heading(column).name for column in spec.score_columns))
     notes, cautions = [_layout_note(spec), *grid.notes], []
-    whole = Predictions(_ids(table, spec), _truth(table, spec), positive=spec.positive)
-    found: dict[tuple[str, str, str], tuple[int, Predictions]] = {}
+    whole = Outputs(ids=_ids(table, spec), truth=_truth(table, spec), positive=spec.positive or None)
+    found: dict[tuple[str, str, str], tuple[int, Outputs]] = {}
     for name in names:
         outputs = _with_outputs(whole, table, spec, name, cautions)
         rows_of = defaultdict(list)
@@ -44,16 +44,26 @@ def parse_predictions(grid: Grid, spec: TableSpec) -> Records:
         check_size(table.source, len({key[0] for key in rows_of}), len({key[1] for key in rows_of}))
         found |= {key: (rows[0], _in_order(outputs, rows, table, spec)) for key, rows in rows_of.items()}
     first_rows, predictions = zip(*found.values(), strict=True)
-    scores = [{metric: own.mean() for metric, own in shares(each).items()} for each in predictions]
-    metrics = dict.fromkeys(metric for own in scores for metric in own)
+    scores = list(map(_scores, predictions))
+    metrics = dict.fromkeys(metric for by_metric in scores for metric in by_metric)
     if not metrics:
         raise InputError(f"{table.source}: gives no metric. Scores need two or more examples of each of two classes.")
-    measures = {metric: Column.of(np.array([own.get(metric, np.nan) for own in scores])) for metric in metrics}
+    measures = {
+        metric: Column.of(np.array([by_metric.get(metric, np.nan) for by_metric in scores])) for metric in metrics
+    }
     datasets, methods, repeats = map(list, zip(*found, strict=True))
     records = Records(table.source, datasets, methods, repeats, lambda at: table.place(first_rows[at]), measures)
     records.table, records.notes, records.cautions = spec, notes, cautions
     records.predictions = dict(enumerate(predictions))
     return records
+
+
+def _scores(outputs: Outputs) -> dict[str, float]:
+    """By every metric that they allow, the most usual one first. Where they hold scores alone, those are ranked."""
+    metrics = [metric for metric in METRICS.values() if "predictions" in metric.used_in and metric.applies_to(outputs)]
+    if outputs.predicted is None and outputs.marked_right is None:
+        metrics.sort(key=lambda metric: metric.needs == "right or wrong")
+    return {metric.name: metric.score(outputs) for metric in metrics}
 
 
 def _layout_note(spec: TableSpec) -> str:
@@ -95,9 +105,7 @@ def _truth(table: SourceTable, spec: TableSpec) -> np.ndarray | None:
     return plain_labels(_cells(table, spec.truth_column))
 
 
-def _with_outputs(
-    whole: Predictions, table: SourceTable, spec: TableSpec, name: str, cautions: list[str]
-) -> Predictions:
+def _with_outputs(whole: Outputs, table: SourceTable, spec: TableSpec, name: str, cautions: list[str]) -> Outputs:
     """One model's columns, for every row of the table."""
     by_class = {}
     for column in (column for column in spec.score_columns if spec.heading(column).name == name):
@@ -110,19 +118,17 @@ def _with_outputs(
         if kind == "score":
             by_class[label or spec.positive] = _numbers(table, column, spec)
         elif kind != "prediction":
-            whole = replace(whole, is_right=_flags(table, column) == (kind == "right"))
+            whole = replace(whole, marked_right=_flags(table, column) == (kind == "right"))
         elif spec.task == "regression":
             whole = replace(whole, predicted=_numbers(table, column, spec))
         else:
             whole = replace(whole, predicted=_classes(table, column, whole, cautions))
     if whole.predicted is None and len(by_class) > 1:
         whole = replace(whole, predicted=np.array(list(by_class), object)[np.argmax(list(by_class.values()), axis=0)])
-    if whole.predicted is not None and spec.task == "classification":
-        whole = replace(whole, is_right=whole.predicted == whole.truth)
     return replace(whole, scores=by_class.get(spec.positive) if spec.positive else None)
 
 
-def _classes(table: SourceTable, column: str, whole: Predictions, cautions: list[str]) -> np.ndarray:
+def _classes(table: SourceTable, column: str, whole: Outputs, cautions: list[str]) -> np.ndarray:
     predicted = plain_labels(_cells(table, column, may_be_blank=True))
     known = set(() if whole.truth is None else whole.truth)
     if known.isdisjoint(predicted):
@@ -147,7 +153,7 @@ def _flags(table: SourceTable, column: str) -> np.ndarray:
     return np.array([RIGHT[label] for label in labels])
 
 
-def _in_order(whole: Predictions, rows: list[int], table: SourceTable, spec: TableSpec) -> Predictions:
+def _in_order(whole: Outputs, rows: list[int], table: SourceTable, spec: TableSpec) -> Outputs:
     if not spec.id_columns:
         return replace(whole.only(np.array(rows)), ids=np.array(list(map(str, range(len(rows)))), object))
     rows = sorted(rows, key=lambda row: (len(whole.ids[row]), whole.ids[row]))

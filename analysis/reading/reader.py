@@ -1,4 +1,4 @@
-"""From sources to results: by the spec that is given, or by one that is inferred."""
+"""From sources to a table: by the spec that is given, or by one that is inferred."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...data.files import Grid, InputError, did_you_mean, listing, name_key
+from ..model import Notice, ScoreTable, notices
 from .assemble import assemble
 from .cells import proven_decimal
 from .guessing import choosing, metric_names
@@ -16,7 +17,7 @@ from .guessing.tables import infer
 from .options import TableOptions, flag
 from .parse import names_in_path, parse
 from .predictions import parse_predictions
-from .results import Records, Results
+from .records import Records
 from .rows import Rows, unnumbered_parts
 from .scales import ABOVE_ONE, as_shares
 from .sources import Sources, load_sources
@@ -26,13 +27,20 @@ from .table import SourceTable
 _TRUE_OF_OWN_FILES = {"dataset_column": ("dataset",), "method_column": ("method",), "layout": "long", "decimal": "."}
 
 
-def read_results(
+def read_table(
     sources: Sequence[Any], options: TableOptions, earlier: Spec | None = None, trusted: Sequence[str] = ()
-) -> Results:
+) -> ScoreTable:
     """`earlier` is how the same project's results were read before, and is followed as far as it fits.
 
     `trusted` are names known to be datasets or methods, which are never set aside.
     """
+    return read_with_spec(sources, options, earlier, trusted)[0]
+
+
+def read_with_spec(
+    sources: Sequence[Any], options: TableOptions, earlier: Spec | None = None, trusted: Sequence[str] = ()
+) -> tuple[ScoreTable, Spec]:
+    """The spec still has the reasons for its guesses."""
     given = Spec.load(Path(options.spec)) if options.spec else None
     if given and options.structure_given:
         raise InputError(
@@ -53,22 +61,24 @@ def read_results(
         spec, rows = stored, Rows(parts, stored.exclude)
     else:
         spec, rows = _inferred_spec(loaded, parts, options, stored, trusted)
-    cautions = [*loaded.cautions, *(line for table in tables.values() for line in table.cautions), *spec.cautions]
+    of_tables = [caution for table in tables.values() for caution in table.cautions]
+    cautions = [*notices("source", loaded.cautions), *of_tables, *spec.cautions]
     spec = spec.changed(table=_distinct(loaded.grids, tables), cautions=tuple(dict.fromkeys(cautions)))
-    results = assemble(rows, spec)
-    results.unused_options = _unused_options(options, loaded, parts)
-    return results
+    table = assemble(rows, spec)
+    unused = notices("unused option", _unused_options(options, loaded, parts))
+    return replace(table, origin=replace(table.origin, unused_options=tuple(unused))), spec
 
 
-def read_alone(sources: Sequence[Any], options: TableOptions, earlier: Spec | None = None) -> Results:
+def read_alone(sources: Sequence[Any], options: TableOptions) -> ScoreTable:
     """For a command that reads no other results, so that an option which these do not use has no effect."""
-    results = read_results(sources, options, earlier)
-    results.warnings += unused_option_cautions(results)
-    return results
+    table = read_table(sources, options)
+    return table.with_notices(unused_options(table))
 
 
-def unused_option_cautions(*sides: Results) -> list[str]:
-    return [line for line in sides[0].unused_options if all(line in side.unused_options for side in sides)]
+def unused_options(first: ScoreTable, *others: ScoreTable) -> list[Notice]:
+    """Cautions about the options that none of a command's tables used."""
+    unused = first.origin.unused_options
+    return [caution for caution in unused if all(caution in table.origin.unused_options for table in others)]
 
 
 def _parsed(grid: Grid, spec: TableSpec) -> Records:

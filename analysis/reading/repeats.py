@@ -2,15 +2,19 @@
 
 import shlex
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...data.files import InputError, listing
+from ...data.files import InputError, listing, name_key
+from ..model import Measure, Repeats
+from ..model.measure import RepeatKind
 from .guessing import metric_names, names
-from .results import Column, Measure, Repeats
+from .parse import KEY_JOINER
+from .records import Column
 from .rows import Rows, codes, measure_names
 
+_FOLDS = ("fold", "folds", "split", "cv", "outer_fold", "cv_fold")
 _MOST_SETTINGS = 12  # a column of fractions with more distinct values is a measurement
 
 
@@ -29,7 +33,7 @@ class _Setting:
         return any(values == set(map(str, range(first, first + len(values)))) for first in (0, 1))
 
 
-def averaged(rows: Rows, column: Column, duplicates: str) -> Measure:
+def averaged(rows: Rows, column: Column, name: str, duplicates: str) -> Measure:
     used = used_rows(rows, column.values, duplicates)
     means = rows.means(column.values, used)
     counts = np.bincount(rows.cells[used], minlength=means.size).reshape(rows.shape)
@@ -37,15 +41,33 @@ def averaged(rows: Rows, column: Column, duplicates: str) -> Measure:
     spreads = np.where(
         counts > 1, np.sqrt(squares * counts / np.maximum(counts - 1, 1)), rows.means(column.spreads, used)
     )
+    measure = Measure(means, spreads, metric_names.describe(name), is_time=names.is_time(name))
     listed = np.concatenate([used, _blank_repeats(rows, used, column.values)])
     if len(np.unique(rows.cells[listed])) == len(listed):
-        return Measure(means, spreads)
+        return measure
     listed = listed[np.lexsort((listed, rows.keys[listed]))]
-    datasets, methods = ({name: code for code, name in enumerate(side)} for side in (rows.datasets, rows.methods))
-    repeats = Repeats(
-        datasets, methods, rows.repeats, rows.cells[listed], rows.repeat_codes[listed], column.values[listed]
-    )
-    return Measure(means, spreads, repeats)
+    datasets, methods = ({key: code for code, key in enumerate(side)} for side in (rows.datasets, rows.methods))
+    arrays = rows.cells[listed], rows.repeat_codes[listed], column.values[listed]
+    folds = _folds(rows)
+    return replace(measure, repeats=Repeats(datasets, methods, rows.repeats, *arrays, _kind(rows, folds), folds))
+
+
+def _folds(rows: Rows) -> dict[str, str]:
+    """Which fold each repeat is, as far as a column's heading or the repeat's own name says."""
+    for table in (part.table for part in rows.parts if part.table):
+        for place, column in enumerate(table.repeat_columns, "{repeat}" in table.file_names):
+            if names.role_key(column) in _FOLDS:
+                return {name: "".join(name.split(KEY_JOINER)[place : place + 1]) for name in rows.repeats}
+    last_parts = {name: name.rpartition(KEY_JOINER)[2] for name in rows.repeats}
+    return {name: part for name, part in last_parts.items() if name_key(part).startswith(_FOLDS)}
+
+
+def _kind(rows: Rows, folds: dict[str, str]) -> RepeatKind:
+    columns = [names.role_key(name) for part in rows.parts if part.table for name in part.table.repeat_columns]
+    are_seeds = columns and all("seed" in column or column == "random_state" for column in columns)
+    if are_seeds or any(part.folder for part in rows.parts):
+        return "seed"
+    return "fold" if folds else "unknown"
 
 
 def used_rows(rows: Rows, values: np.ndarray, duplicates: str) -> np.ndarray:
@@ -150,7 +172,10 @@ def _repeated(option: str, values: list[str]) -> str:
 def repeat_cautions(rows: Rows, values: np.ndarray, metric: str, duplicates: str) -> list[str]:
     used = used_rows(rows, values, duplicates)
     counts = np.bincount(rows.cells[used], minlength=rows.shape[0] * rows.shape[1]).reshape(rows.shape)
-    usual = [Counter(own[own > 0].tolist()).most_common(1)[0][0] if own.any() else 0 for own in counts.T]
+    usual = [
+        Counter(of_method[of_method > 0].tolist()).most_common(1)[0][0] if of_method.any() else 0
+        for of_method in counts.T
+    ]
     is_short = (counts < np.minimum(counts.max(axis=1, keepdims=True), counts.max(axis=0))).ravel()
     is_short[rows.cells[_blank_repeats(rows, used, values)]] = True
     cautions = []

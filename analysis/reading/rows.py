@@ -11,7 +11,7 @@ import numpy as np
 
 from ...data.files import InputError, listing, name_key
 from .parse import KEY_JOINER
-from .results import Column, Records, check_size
+from .records import Column, Records, check_size
 from .spec import UNNAMED
 
 _Value = TypeVar("_Value")
@@ -44,7 +44,9 @@ def measure_in(part: Records, name: str, is_metric: bool = False) -> Column | No
     """Scores that a table leaves unnamed are the metric's."""
     if name in part.measures:
         return part.measures[name]
-    spelt_otherwise = (column for own, column in part.measures.items() if measure_key(own) == measure_key(name))
+    spelt_otherwise = (
+        column for spelling, column in part.measures.items() if measure_key(spelling) == measure_key(name)
+    )
     return next(spelt_otherwise, part.measures.get(unnamed_measure(part)) if is_metric else None)
 
 
@@ -115,7 +117,9 @@ class Rows:
 
     def by_row(self, by_part: list[dict[int, _Value]]) -> dict[int, _Value]:
         by_record = {
-            start + at: text for start, own in zip(self._starts, by_part, strict=False) for at, text in own.items()
+            start + at: text
+            for start, of_part in zip(self._starts, by_part, strict=False)
+            for at, text in of_part.items()
         }
         kept = sorted(record for record in by_record if self._kept[record])
         return dict(zip(np.searchsorted(self._records, kept).tolist(), map(by_record.__getitem__, kept), strict=True))
@@ -140,7 +144,7 @@ class Rows:
     def label(self, name: str) -> list[str]:
         cells = []
         for part in self.parts:
-            found = (own for key, own in part.labels.items() if name_key(key) == name_key(name))
+            found = (labels for key, labels in part.labels.items() if name_key(key) == name_key(name))
             cells += next(found, None) or [""] * len(part.datasets)
         return self._of_kept(cells)
 
@@ -175,3 +179,13 @@ class Rows:
         size = self.shape[0] * self.shape[1]
         sums, counts = (np.bincount(self.cells[rows], weights, size) for weights in (values[rows], None))
         return np.divide(sums, counts, out=np.full(size, np.nan), where=counts > 0).reshape(self.shape)
+
+
+def metric_by_dataset(rows: Rows, metric: str) -> tuple[str, list[str]] | None:
+    """Where `metric` is a column of values whose metric differs by dataset: the column that says so, and its values."""
+    for part in rows.parts:
+        if part.table and part.table.metric_column and part.table.value_column == metric:
+            of_datasets = rows.by_dataset(part.table.metric_column)
+            if of_datasets and len(set(of_datasets) - {""}) > 1:
+                return part.table.metric_column, of_datasets
+    return None

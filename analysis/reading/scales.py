@@ -6,7 +6,7 @@ import numpy as np
 
 from ...data.files import InputError, listing
 from ...data.metrics import Metric
-from .results import Column
+from .records import Column
 from .rows import Rows
 
 ABOVE_ONE = "above-1"  # for --percent: every score above 1

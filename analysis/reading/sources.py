@@ -10,11 +10,12 @@ from ...data.files import Grid, InputError, NoTableError, grid_from_frame, listi
 from ...data.files.json_tables import json_grid, parse_json
 from ...data.files.run_format import MANIFEST_FILE, RESULTS_FILE, Manifest, is_baseline
 from ...data.files.table_files import JSON_SUFFIXES, TABLE_SUFFIXES
-from . import own_files
 from .cells import is_number
-from .lm_eval import is_lm_eval, lm_eval_grid
+from .formats import run_folder
+from .formats.baseline_file import read_baseline
+from .formats.lm_eval import is_lm_eval, lm_eval_grid
 from .options import TableOptions
-from .results import Records, check_size
+from .records import Records, check_size
 
 MAX_FILES = 20_000
 _NOT_RESULTS = {"readme", "license", "licence", "changelog", "requirements", "config", "metadata", "model_meta"}
@@ -46,7 +47,7 @@ def load_sources(given: Sequence[Any], options: TableOptions) -> Sources:
     for number, source in enumerate(given, 1):
         if not isinstance(source, str | PathLike):
             sources.items.append(_frame_grid(source, f"table {number}" if len(given) > 1 else "the DataFrame"))
-        elif Path(source).is_dir() and not own_files.is_run(Path(source)):
+        elif Path(source).is_dir() and not run_folder.is_run(Path(source)):
             _add_folder(sources, Path(source), options)
         else:
             sources.items.append(_load(sources, Path(source), options))
@@ -55,18 +56,18 @@ def load_sources(given: Sequence[Any], options: TableOptions) -> Sources:
 
 def _load(sources: Sources, path: Path, options: TableOptions) -> Grid | Records:
     if path.is_dir():
-        own_files.check_finished(path)
+        run_folder.check_finished(path)
         table = path / RESULTS_FILE
-        if own_files.is_run_table(table):
-            return own_files.read_run(path, options.where)
+        if run_folder.is_run_table(table):
+            return run_folder.read_run(path, options.where)
         sources.cautions.append(f"{table} is not as its run wrote it, so it is read like anyone's table.")
         if (path / MANIFEST_FILE).is_file():
             sources.runs_by_table[str(table)] = path
         return read_grid(table)
-    if own_files.is_run_table(path):
-        return own_files.read_run(path, options.where)
+    if run_folder.is_run_table(path):
+        return run_folder.read_run(path, options.where)
     if is_baseline(path):
-        return own_files.read_baseline(path, options.metric)
+        return read_baseline(path, options.metric)
     if path.suffix.lower() in JSON_SUFFIXES and path.is_file():
         content = parse_json(path, read_text(path, options.encoding))
         return lm_eval_grid(path, content) if is_lm_eval(content) else json_grid(path, content)
@@ -111,7 +112,7 @@ def _files_below(folder: Path) -> list[Path]:
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be read ({error.strerror}). Check the folder.") from None
         for path in paths:
-            if path.is_file() or own_files.is_run(path):
+            if path.is_file() or run_folder.is_run(path):
                 found.append(path)
             elif path.is_dir() and not path.is_symlink():
                 waiting.append(path)

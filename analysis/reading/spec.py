@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...data.files import InputError, read_text
 from ...data.files.run_format import first_fault
+from ..model import Notice
 from .options import Conditions, TableOptions
 
 UNNAMED = "score"
@@ -26,7 +27,7 @@ class _Explained(_Frozen):
     """Reasons and cautions belong to the guess that made a spec, and are printed but never stored."""
 
     reasons: dict[str, str] = Field(default={}, exclude=True)
-    cautions: Names = Field(default=(), exclude=True)
+    cautions: tuple[Notice, ...] = Field(default=(), exclude=True)
 
 
 class Heading(_Frozen):

@@ -9,11 +9,13 @@ import numpy as np
 from ....data.files import Grid, InputError, did_you_mean, listing
 from ....data.files.run_format import MAJORITY
 from ....data.metrics import Metric
-from ..assemble import metric_by_dataset
-from ..options import Conditions, TableOptions
-from ..rows import Rows, measure_key, measure_names, unnamed_measure
+from ...model import Notice
+from ..options import Conditions, TableOptions, flag
+from ..rows import Rows, measure_key, measure_names, metric_by_dataset, unnamed_measure
 from ..spec import UNNAMED, Spec, TableSpec
 from . import metric_names, names
+
+_HEADINGS = "the headings"
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Clue:
 
 def clues(grid: Grid, table: TableSpec) -> list[Clue]:
     texts = {
-        "the headings": list(table.score_columns),
+        _HEADINGS: list(table.score_columns),
         "the corner cell": grid.rows[0][:1],
         "the title": [grid.title],
         "the file's name": [Path(grid.source).stem],
@@ -43,13 +45,13 @@ def clues(grid: Grid, table: TableSpec) -> list[Clue]:
 
 def choose(rows: Rows, clues_by_source: list[list[Clue]], options: TableOptions) -> Spec:
     known = measure_names(rows.parts)
-    spec = _with_metric(rows, known, clues_by_source, options)
+    spec, hint = _with_metric(rows, known, clues_by_source, options)
     spec = _with_time(spec, rows, known, options)
-    return _with_direction(spec, rows, [clue for own in clues_by_source for clue in own], options)
+    return _with_direction(spec, rows, [clue for of_source in clues_by_source for clue in of_source], hint, options)
 
 
 def _decided(spec: Spec, key: str, value: object, reason: str, caution: str = "") -> Spec:
-    cautions = (*spec.cautions, caution) if caution else spec.cautions
+    cautions = (*spec.cautions, Notice(key, caution, (flag(key),))) if caution else spec.cautions
     return spec.changed(**{key: value}, reasons=spec.reasons | {key: reason}, cautions=cautions)
 
 
@@ -72,7 +74,10 @@ def _declared_metric(rows: Rows, known: list[str]) -> Spec | None:
     return None
 
 
-def _with_metric(rows: Rows, known: list[str], clues_by_source: list[list[Clue]], options: TableOptions) -> Spec:
+def _with_metric(
+    rows: Rows, known: list[str], clues_by_source: list[list[Clue]], options: TableOptions
+) -> tuple[Spec, Clue | None]:
+    """Also returns the clue that named the metric, if one did."""
     stacked = {p.table.value_column for p in rows.parts if p.table and p.table.metric_column}
     per_dataset = [name for name in stacked if metric_by_dataset(rows, name)]
     scores = [name for name in known if not names.is_time(name) and name not in (options.time, MAJORITY, *stacked)]
@@ -86,34 +91,38 @@ def _with_metric(rows: Rows, known: list[str], clues_by_source: list[list[Clue]]
             if names_the_scores and not is_known
             else _named(options.metric, known, "--metric", rows.source)
         )
-        return _decided(Spec(), "metric", metric, "as asked")
+        return _decided(Spec(), "metric", metric, "as asked"), None
     if declared := _declared_metric(rows, known):
-        return declared
-    hints = [next((clue for clue in own if clue.metric), None) for own in clues_by_source]
+        return declared, None
+    hints = [next((clue for clue in of_source if clue.metric), None) for of_source in clues_by_source]
     if len(hinted := {clue.metric for clue in hints if clue}) > 1:
         shown = listing(sorted(map(str, hinted)))
         raise InputError(f"{rows.source}: seem to hold different metrics ({shown}). If not, name it with --metric.")
     if len(rows.parts) > 1 and len(scores) > 1 and any(set(part.measures) == {UNNAMED} for part in rows.parts):
         scores.remove(UNNAMED)  # another source names them
     if scores == [UNNAMED] and (clue := next(filter(None, hints), None)):
-        return _decided(Spec(), "metric", clue.metric, clue.seen_in)
+        return _decided(Spec(), "metric", clue.metric, clue.seen_in), clue
     filled = {name: np.isfinite(rows.column(name).values).sum() + len(rows.column(name).faults) for name in scores}
     scores = [name for name in scores if filled[name]] or scores
     rivals = scores or known
     if any(map(metric_names.preference, scores)):
         rivals = [name for name in scores if metric_names.preference(name) or rows.differs_by_method(name)]
     if per_dataset:
-        own = set((metric_by_dataset(rows, per_dataset[0]) or ("", []))[1])
-        metric, reason, rivals = per_dataset[0], "each dataset has one metric", [n for n in rivals if n not in own]
+        of_datasets = set((metric_by_dataset(rows, per_dataset[0]) or ("", []))[1])
+        metric, reason, rivals = (
+            per_dataset[0],
+            "each dataset has one metric",
+            [n for n in rivals if n not in of_datasets],
+        )
     else:
         most = max(filled.get(name, 0) for name in rivals)
         metric = _likeliest([name for name in rivals if 10 * filled.get(name, 0) >= most], rows.source)
         reason = "the only scores" if len(rivals) == 1 else "the most usual name"
     others = [name for name in rivals if name != metric]
     if not others or not any(part.table for part in rows.parts):
-        return _decided(Spec(), "metric", metric, reason)
+        return _decided(Spec(), "metric", metric, reason), None
     caution = f"'{metric}' is taken as the metric. For another, give --metric one of: {listing(others, 20)}."
-    return _decided(Spec(), "metric", metric, reason, caution)
+    return _decided(Spec(), "metric", metric, reason, caution), None
 
 
 def _likeliest(scores: list[str], source: str) -> str:
@@ -150,38 +159,37 @@ def _with_time(spec: Spec, rows: Rows, known: list[str], options: TableOptions) 
     return _decided(spec, "time", times[0], "a time of training comes first, unless it is mostly zero", caution)
 
 
-def _with_direction(spec: Spec, rows: Rows, found: list[Clue], options: TableOptions) -> Spec:
+def _with_direction(spec: Spec, rows: Rows, found: list[Clue], hint: Clue | None, options: TableOptions) -> Spec:
     key = "lower_is_better"
     if options.lower_is_better is not None:
         return _decided(spec, key, options.lower_is_better, "as asked")
     for part in rows.parts:
         if part.baseline and part.baseline.metric == spec.metric:
-            own = tuple(name for name, facts in part.baseline.datasets.items() if facts.lower_is_better)
-            where = {"dataset": tuple(name for name in own if name in rows.datasets)} if own else {}
+            losses = tuple(name for name, facts in part.baseline.datasets.items() if facts.lower_is_better)
+            where = {"dataset": tuple(name for name in losses if name in rows.datasets)} if losses else {}
             return _decided(spec, key, part.baseline.lower_is_better, "as the baseline says").changed(
                 lower_is_better_where=where
             )
-    if by_dataset := _by_dataset(spec, rows, options):
+    if by_dataset := _by_dataset(spec, rows, hint, options):
         return by_dataset
     if options.lower_is_better_where:
         return _decided(spec, key, False, "as asked")
     if said := next((clue for clue in found if clue.lower_is_better is not None), None):
         return _decided(spec, key, said.lower_is_better, f"as said in {said.seen_in}")
-    return _with_direction_of_name(spec, rows, found)
+    return _with_direction_of_name(spec, rows, hint)
 
 
-def _with_direction_of_name(spec: Spec, rows: Rows, found: list[Clue]) -> Spec:
+def _with_direction_of_name(spec: Spec, rows: Rows, hint: Clue | None) -> Spec:
     key = "lower_is_better"
     metric = checked_direction(spec.metric, rows.column(spec.metric, is_metric=True).values)
     if metric.lower_is_better is None:
         if any("rank_test_" in " ".join(part.table.ignored_columns) for part in rows.parts if part.table):
             return _decided(spec, key, False, "as scikit-learn's scores always are")
         return spec
-    is_hinted = spec.reasons["metric"] in (clue.seen_in for clue in found)
-    why = f"judging by {spec.reasons['metric'] if is_hinted else 'its name'}"
+    why = f"judging by {hint.seen_in if hint else 'its name'}"
     if metric.lower_is_better != metric_names.describe(spec.metric).lower_is_better:
         why = "as a loss that is never above 0 has been negated"
-    if metric.is_settled and not (is_hinted and metric.lower_is_better):
+    if metric.is_settled and not (hint and metric.lower_is_better):
         return _decided(spec, key, metric.lower_is_better, why)
     taken, other = ("Lower", "higher") if metric.lower_is_better else ("Higher", "lower")
     caution = f"{taken} '{spec.metric}' is taken as better, {why}. If not, give --{other}-is-better."
@@ -204,20 +212,22 @@ def checked_direction(name: str, values: np.ndarray) -> Metric:
     return metric
 
 
-def _by_dataset(spec: Spec, rows: Rows, options: TableOptions) -> Spec | None:
+def _by_dataset(spec: Spec, rows: Rows, hint: Clue | None, options: TableOptions) -> Spec | None:
     """Where a column names each dataset's metric, or the datasets' own names do."""
     values = rows.column(spec.metric, is_metric=True).values
     if found := metric_by_dataset(rows, spec.metric):
-        label, own = found[0], np.array(found[1])
+        label, of_datasets = found[0], np.array(found[1])
         metrics = [
-            checked_direction(name, values[(own == name)[rows.dataset_codes]]) for name in dict.fromkeys(found[1])
+            checked_direction(name, values[(of_datasets == name)[rows.dataset_codes]])
+            for name in dict.fromkeys(found[1])
         ]
         unsure = [m.name for m in metrics if not m.is_settled or m.lower_is_better is None]
     else:
         label, metrics, unsure = "dataset", [], []
         if any(metric_names.said_lower(name) or metric_names.metric_in(name) for name in rows.datasets[:1000]):
             metrics = [metric_names.describe(name) for name in rows.datasets]
-        is_unnamed = metric_names.describe(spec.metric).lower_is_better is None or "heading" in spec.reasons["metric"]
+        is_from_headings = hint is not None and hint.seen_in == _HEADINGS
+        is_unnamed = metric_names.describe(spec.metric).lower_is_better is None or is_from_headings
         if not is_unnamed or not any(m.lower_is_better and m.is_settled for m in metrics):
             return None
         unsure = [m.name for m in metrics if metric_names.said_lower(m.name) is None]

@@ -10,8 +10,9 @@ import numpy as np
 
 from ....data.files import listing
 from ....data.metrics import Metric
+from ...model import Notice, notices
 from ..parse import KEY_JOINER
-from ..results import Records
+from ..records import Records
 from ..rows import unnumbered_parts
 from ..scales import typical_ratio
 from ..spec import Spec
@@ -40,7 +41,7 @@ class Extras:
     cautions: list[str] = field(default_factory=list)
 
     def applied_to(self, spec: Spec) -> Spec:
-        spec = spec.changed(cautions=(*self.cautions, *spec.cautions))
+        spec = spec.changed(cautions=(*notices("summaries", self.cautions), *spec.cautions))
         if not self.set_aside:
             return spec
         named = listing((f"'{name}' ({why})" for name, why in self.set_aside.items()), 20)
@@ -48,7 +49,7 @@ class Extras:
         return spec.changed(
             exclude=(*spec.exclude, *self.set_aside),
             reasons=spec.reasons | {"exclude": "set aside, as the cautions say"},
-            cautions=(caution, *spec.cautions),
+            cautions=(Notice("summaries", caution, ("--keep", "--exclude")), *spec.cautions),
         )
 
 

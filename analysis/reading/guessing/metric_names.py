@@ -1,6 +1,8 @@
 """What a metric's name says: how likely it is the main one, which way is better, and its scale."""
 
+import math
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from ....data.metrics import METRICS, Metric
@@ -69,8 +71,17 @@ def said_lower(text: str) -> bool | None:
 
 @lru_cache(maxsize=1024)
 def describe(name: str) -> Metric:
-    if name in METRICS:
-        return METRICS[name]
+    return METRICS.get(name) or replace(_described(name), range=_range(name))
+
+
+def _range(name: str) -> tuple[float, float]:
+    parts = set(words(name))
+    if "r2" in parts or "r²" in name.lower() or {"r", "squared"} <= parts:
+        return METRICS["r2"].range
+    return (-100, 100) if "%" in name or {"pct", "percent"} & parts else (-math.inf, math.inf)
+
+
+def _described(name: str) -> Metric:
     head = words(_CONDITION.split(name)[0])  # 'TPR' of 'TPR @ 1% FPR'
     measured = head if {*_TELLING, *_WEAKLY_LOWER, *TIMES} & set(head) else words(name)
     is_unbounded = is_rate(name) or _UNBOUNDED & set(measured) or (measured and measured[-1] in _WEAKLY_LOWER)

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from ....data.files import Grid, InputError, listing, name_key, parse_number
+from ...model import Notice
 from ..cells import holds_numbers, parse_cells, proven_decimal
 from ..options import TableOptions
 from ..predictions import RIGHT, plain_labels
@@ -259,5 +260,6 @@ def _checked_scores(
             doubt = f"'{column}' is taken as a score for '{spec.positive}', but is lower for it."
         else:
             continue
-        spec = spec.changed(cautions=(*spec.cautions, f"{doubt} If it is for the other class, give --positive."))
+        caution = Notice("positive", f"{doubt} If it is for the other class, give --positive.", ("--positive",))
+        spec = spec.changed(cautions=(*spec.cautions, caution))
     return spec, headings

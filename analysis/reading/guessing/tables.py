@@ -4,6 +4,7 @@ import re
 from statistics import median
 
 from ....data.files import Grid, InputError, listing, name_key, parse_number
+from ...model import notices, sentences
 from ..cells import SECONDS_IN, is_missing, is_number, is_whole, proven_decimal, undressed
 from ..options import TableOptions
 from ..parse import is_failure
@@ -22,8 +23,10 @@ _FINISHED = {"ok", "done", "finished", "success", "succeeded", "complete", "comp
 def infer(grid: Grid, options: TableOptions, paths: Paths | None = None, has_twin: bool = False) -> TableSpec:
     """`paths` are those of all the sources, where there are several; `has_twin` says that one has the same header."""
     if predictions := predictions_spec(grid, options):
-        roles = Roles(cautions=list(predictions.cautions))
-        return _with_file_names(predictions, grid, options, paths, roles).changed(cautions=tuple(roles.cautions))
+        roles = Roles(cautions=sentences(predictions.cautions))
+        return _with_file_names(predictions, grid, options, paths, roles).changed(
+            cautions=tuple(notices("layout", roles.cautions))
+        )
     header_rows = _count_header_rows(grid)
     table = SourceTable.of(grid, header_rows).where(options.where)
     if header_rows == 1 and not grid.levels and _is_headless(grid.rows[0], options):
@@ -58,7 +61,7 @@ def infer(grid: Grid, options: TableOptions, paths: Paths | None = None, has_twi
     spec = _with_file_names(spec, grid, options, paths, roles)
     reasons = _REASONS | {key: reason for key, reason in roles.reasons.items() if reason}
     reasons |= {name: "as asked" for name in ("decimal", "file_names") if getattr(options, name)}
-    return spec.changed(reasons=reasons, cautions=tuple(roles.cautions))
+    return spec.changed(reasons=reasons, cautions=tuple(notices("layout", roles.cautions)))
 
 
 _REASONS = {

@@ -1,0 +1,82 @@
+"""What a comparison is of, and which choices were made for it: the facts that a report states beside its numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from ..data.files.run_format import DatasetFacts, Manifest, ProtocolFacts
+from .leaderboard.ranking import Ranking
+from .model import Cell
+
+
+@dataclass(frozen=True)
+class About:
+    # The metric and the cost.
+    metric: str
+    direction: str  # in words
+    lower_is_better: bool  # on every dataset
+    lower_is_better_on: frozenset[str]  # where it is on some only
+    full_scale: float | None
+    metrics: list[str]  # all that the table has
+    cost: str | None  # the name of its column
+    cost_unit: str
+    other_times: list[str]
+
+    # The datasets.
+    datasets: list[str]  # those that are compared
+    all_datasets: list[str]
+    groups: Mapping[str, list[str]]
+    dataset_facts: list[DatasetFacts]
+    stand_ins: Mapping[Cell, str]
+    failures: Mapping[Cell, str]
+
+    # Where the results came from.
+    run: Manifest
+    protocol: ProtocolFacts | None  # None unless there is just one
+    is_from_run: bool
+    is_merged: bool
+    reading_cautions: list[str]
+    reading_notes: list[str]
+
+    # The user's choices.
+    test: str
+    correction: str
+    zeros: str
+    control: str | None
+    baseline: str | None
+    missing_policy: str
+    is_scale_free: bool
+
+    @classmethod
+    def of(cls, ranking: Ranking) -> Self:
+        table, used, settings = ranking.table, ranking.used, ranking.settings
+        return cls(
+            metric=table.metric,
+            direction=table.direction,
+            lower_is_better=table.lower_is_better,
+            lower_is_better_on=table.lower_is_better_on,
+            full_scale=table.full_scale,
+            metrics=list(table.measures),
+            cost=table.time,
+            cost_unit=table.costs.unit if table.costs else "seconds",
+            other_times=[name for name, measure in table.measures.items() if measure.is_time and name != table.metric],
+            datasets=used.datasets,
+            all_datasets=table.datasets,
+            groups=used.groups,
+            dataset_facts=used.dataset_facts,
+            stand_ins=used.stand_ins,
+            failures=table.failures,
+            run=table.run,
+            protocol=None if table.origin.is_merged else table.origin.study.protocol,
+            is_from_run=bool(table.origin.folders),
+            is_merged=table.origin.is_merged,
+            reading_cautions=table.warnings,
+            reading_notes=table.notes,
+            test=settings.test,
+            correction=settings.correction,
+            zeros=settings.zeros,
+            control=settings.control,
+            baseline=settings.baseline,
+            missing_policy=settings.missing,
+            is_scale_free=settings.scale_free,
+        )

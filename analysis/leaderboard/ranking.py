@@ -1,0 +1,146 @@
+"""The methods of a table in order of mean rank, and the parts into which that table can be cut."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ...data.files import InputError, did_you_mean, listing
+from ..model import Cell, Direction, ScoreTable
+from ..settings import Settings
+from ..stats.ties import Ranked, rank_rows, with_worst
+from .selection import select, with_ranked_names
+
+_MOST_SCALE_RATIO = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    table: ScoreTable  # all that was read
+    used: ScoreTable  # the part that ranks, tests and plots share, with the best method first
+    ranked: Ranked  # of `used`
+    settings: Settings
+    missing: list[Cell]  # of the whole table, whether filled or not
+
+    @classmethod
+    def of(cls, table: ScoreTable, settings: Settings) -> Self:
+        chosen, missing = select(table, settings)
+        ranked = rank_rows(chosen.scores, chosen.lower_by_dataset, settings.tolerance)
+        best_first = np.argsort(ranked.ranks.sum(axis=0), kind="stable")
+        used = chosen.select(range(len(chosen.datasets)), best_first)
+        ranked = Ranked(*(matrix[:, best_first] for matrix in ranked))
+        return cls(table, used, ranked, with_ranked_names(settings.completed(table.run), used), missing)
+
+    @property
+    def order(self) -> list[str]:
+        return self.used.methods
+
+    @property
+    def ranks(self) -> np.ndarray:
+        return self.ranked.ranks
+
+    @property
+    def n_datasets(self) -> int:
+        return len(self.used.datasets)
+
+    @property
+    def n_methods(self) -> int:
+        return len(self.order)
+
+    @property
+    def alpha(self) -> float:
+        return self.settings.levels[0]
+
+    @property
+    def friedman_alpha(self) -> float:
+        return self.settings.levels[1]
+
+    @property
+    def anchors(self) -> list[str]:
+        return self.used.anchors.names if self.used.anchors else []
+
+    @cached_property
+    def mean_ranks(self) -> dict[str, float]:
+        return dict(zip(self.order, self.ranks.mean(axis=0).tolist(), strict=True))
+
+    @cached_property
+    def mean_scores(self) -> dict[str, float]:
+        means = with_worst(self.used.scores, self.used.lower_by_dataset).mean(axis=0)
+        return dict(zip(self.order, means.tolist(), strict=True))
+
+    @cached_property
+    def scale_ratio(self) -> float:
+        """How many times larger the scores are on one dataset than on another. 1 for shares and percentages."""
+        sizes = np.nanmedian(np.abs(self.used.scores), axis=1)
+        return float(sizes.max() / sizes[sizes > 0].min()) if sizes.any() and not self.table.full_scale else 1.0
+
+    @property
+    def has_one_scale(self) -> bool:
+        """Whether a mean of raw scores says anything."""
+        return self.table.measure.is_one_metric and self.scale_ratio <= _MOST_SCALE_RATIO
+
+    @property
+    def rope(self) -> float | None:
+        """As given, or one point for a metric that has points."""
+        if self.settings.rope is not None:
+            return self.settings.rope
+        return self.table.full_scale and self.table.full_scale / 100
+
+    @cached_property
+    def families(self) -> dict[str, int]:
+        """The size of each family that has several datasets."""
+        return {name: count for name, count in Counter(self.used.families).items() if name and count > 1}
+
+    # Parts of the table.
+
+    def part(self, datasets: Sequence[str] | None = None, methods: Sequence[str] | None = None) -> Self:
+        wanted_datasets, wanted_methods = set(datasets or self.used.datasets), set(methods or self.order)
+        rows = [row for row, name in enumerate(self.used.datasets) if name in wanted_datasets]
+        # In the order of the whole table, so that ties are broken as they are there.
+        names = [name for name in self.table.methods if name in wanted_methods and name in self.order]
+        return self.of(self.used.select(rows, list(map(self.order.index, names))), self.settings.for_part())
+
+    def by_group(self, column: str) -> dict[str, Self]:
+        groups = self.used.groups
+        if column not in groups:
+            known = f"Give one of: {listing(groups)}." if groups else "The table has none."
+            raise InputError(
+                f"--group: no column '{column}' has one value for each dataset.{did_you_mean(column, groups)} {known}"
+            )
+        datasets, labels = np.array(self.used.datasets, object), np.array(groups[column], object)
+        return {label or "(blank)": self.part(datasets[labels == label].tolist()) for label in sorted(set(labels))}
+
+    @property
+    def unranked_metrics(self) -> list[str]:
+        directions = {name: measure.direction for name, measure in self.table.measures.items()}
+        del directions[self.table.metric]
+        return [name for name, direction in directions.items() if not (direction.is_known and direction.is_settled)]
+
+    def on_metric(self, metric: str) -> Self:
+        if metric in self.unranked_metrics:
+            raise InputError(
+                f"Nothing settles which way '{metric}' is better. Compare it with --metric and --lower-is-better "
+                "or --higher-is-better."
+            )
+        return self.of(replace(self.table, metric=metric), replace(self.settings, control=None, rope=None))
+
+    def families_once(self) -> Self:
+        """With each family replaced by its mean scores."""
+        used = self.used
+        keys = [
+            (family in self.families, family if family in self.families else name)
+            for name, family in zip(used.datasets, used.families, strict=True)
+        ]
+        distinct = sorted(set(keys))
+        codes = np.array(list(map({key: code for code, key in enumerate(distinct)}.get, keys)))
+        gains = np.where(used.lower_by_dataset, -used.scores, used.scores) if used.lower_is_better_on else used.scores
+        means = np.array([gains[codes == code].mean(axis=0) for code in range(len(distinct))])
+        measure = replace(
+            used.measure.with_values(means), direction=Direction(used.lower_is_better), is_one_metric=True
+        )
+        names = [name for _, name in distinct]
+        table = ScoreTable(names, self.order, used.metric, {used.metric: measure}, families=[""] * len(names))
+        return self.of(table, self.settings.for_part())

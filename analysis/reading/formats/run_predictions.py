@@ -1,0 +1,82 @@
+"""A run folder's per-bag predictions. They can be large, so they are read only when something asks for them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ....data.files import InputError, unguarded
+from ....data.files.run_format import PREDICTIONS_FILE, DatasetFacts
+from ....data.metrics import Outputs
+from .run_folder import WRITE_AGAIN
+
+_COLUMNS = ["dataset", "method", "seed", "fold", "bag", "truth", "predicted", "decision", "group"]
+
+
+@dataclass(frozen=True)
+class PredictionFiles:
+    folders: Sequence[Path]
+
+    @cached_property
+    def rows(self) -> dict[str, dict[str, tuple[Path, Any]]]:
+        """By dataset and method: the file, and its rows as a DataFrame. A later folder replaces an earlier one."""
+        found: dict[str, dict[str, tuple[Path, Any]]] = {}
+        for path in filter(Path.is_file, (folder / PREDICTIONS_FILE for folder in self.folders)):
+            for (dataset, method), rows in _frame(path).groupby(["dataset", "method"], sort=False):
+                found.setdefault(unguarded(dataset), {})[unguarded(method)] = path, rows
+        return found
+
+
+@dataclass(frozen=True)
+class RunOutputs(Mapping[str, tuple[Outputs, ...]]):
+    """One dataset's outputs, by method and then for each seed."""
+
+    files: PredictionFiles
+    dataset: str
+    facts: DatasetFacts
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.files.rows.get(self.dataset, {}))
+
+    def __len__(self) -> int:
+        return len(self.files.rows.get(self.dataset, {}))
+
+    def __getitem__(self, method: str) -> tuple[Outputs, ...]:
+        path, rows = self.files.rows[self.dataset][method]
+        try:
+            return tuple(
+                _outputs(of_seed, self.facts) for _, of_seed in rows.sort_values(["fold", "bag"]).groupby("seed")
+            )
+        except ValueError as error:
+            raise _damaged(path, error) from None
+
+
+def _damaged(path: Path, error: Exception) -> InputError:
+    return InputError(f"{path}: is damaged ({error}). {WRITE_AGAIN}")
+
+
+def _frame(path: Path) -> Any:
+    import pandas as pd
+
+    try:
+        frame: Any = pd.read_csv(path, dtype=str, keep_default_na=False)
+        frame["group"] = frame.get("group", frame["bag"])
+        return frame[_COLUMNS]
+    except (ValueError, KeyError) as error:
+        raise _damaged(path, error) from None
+
+
+def _outputs(rows: Any, facts: DatasetFacts) -> Outputs:
+    kind = float if facts.task == "regression" else object
+    truth, is_binary = rows["truth"].to_numpy(kind), facts.task == "binary"
+    spellings = {str(facts.positive), f"'{facts.positive}"}  # a CSV guards a label such as -1 with a quote
+    return Outputs(
+        truth=truth,
+        predicted=rows["predicted"].to_numpy(kind),
+        scores=rows["decision"].to_numpy(float) if is_binary and (rows["decision"] != "").all() else None,
+        positive=next((label for label in truth if label in spellings), None) if is_binary else None,
+        ids=rows["bag"].to_numpy(object),
+        folds=rows["fold"].to_numpy(str),
+        clusters=rows["group"].to_numpy(str) if facts.groups else None,
+    )

@@ -1,0 +1,39 @@
+"""What `bagbench inspect` prints: the spec, with the cautions above it and the first scores below."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...data.files import aligned, counted, listing
+from ..model import ScoreTable
+from .options import TableOptions
+from .reader import read_with_spec, unused_options
+from .spec import comment
+
+_SHOWN = 6  # datasets, and methods
+
+
+def inspection(sources: Sequence[Any], **options: Any) -> str:
+    """All of it is TOML, so it can be saved as a spec."""
+    table, spec = read_with_spec(sources, TableOptions.of(options))
+    table = table.with_notices(unused_options(table))
+    above = [f"Caution: {line}" for line in table.warnings]
+    below = [*(f"Read: {line}" for line in table.notes), " ", *_first_scores(table)]
+    blocks = [_commented(above), spec.to_toml(), _commented(below)]
+    return "\n".join(filter(None, blocks))
+
+
+def _commented(lines: list[str]) -> str:
+    return "".join(f"{comment(line)[0].rstrip()}\n" for line in lines)
+
+
+def _first_scores(table: ScoreTable) -> list[str]:
+    methods = table.methods[:_SHOWN]
+    rows = [["dataset", *methods]]
+    for dataset, scores in zip(table.datasets[:_SHOWN], table.scores, strict=False):
+        cells = []
+        for method, score in zip(methods, scores, strict=False):
+            count = len(table.repeats(dataset, method))
+            cells.append(f"{score:.6g} (of {count})" if count > 1 else f"{score:.6g}")
+        rows.append([dataset, *cells])
+    size = f"{counted(len(table.datasets), 'dataset')}, and {counted(len(table.methods), 'method')}"
+    return [f"{size}: {listing(table.methods, 40)}.", *aligned(rows)]

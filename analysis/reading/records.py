@@ -1,0 +1,62 @@
+"""What one source holds, before it is joined with the others."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ...data.files import InputError
+from ...data.files.run_format import Baseline, Manifest
+from ...data.metrics import Outputs
+from .spec import TableSpec
+
+MAX_METHODS, MAX_DATASETS, MAX_SCORES = 200, 50_000, 2_000_000
+
+
+@dataclass
+class Column:
+    """One measure in a source's records, with NaN where a record has none."""
+
+    values: np.ndarray
+    spreads: np.ndarray
+    has_unit: np.ndarray  # in seconds or shares already, whatever the measure's name says
+    faults: dict[int, str] = field(default_factory=dict)  # raised only if the record and the measure are used
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Column":
+        return cls(values, np.full(len(values), np.nan), np.zeros(len(values), bool))
+
+    def only(self, kept: np.ndarray) -> "Column":
+        values, spreads = (np.where(kept, numbers, np.nan) for numbers in (self.values, self.spreads))
+        return Column(values, spreads, self.has_unit, {at: fault for at, fault in self.faults.items() if kept[at]})
+
+
+@dataclass
+class Records:
+    """One source's scores. A record is one repeat of a method on a dataset."""
+
+    source: str
+    datasets: list[str]
+    methods: list[str]
+    repeats: list[str]
+    place: Callable[[int], str]
+    measures: dict[str, Column]
+    labels: dict[str, list[str]] = field(default_factory=dict)  # the other columns
+    failures: dict[int, str] = field(default_factory=dict)  # why a record is marked as failed
+    notes: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+    table: TableSpec | None = None  # None for bagbench's own files
+    run: Manifest | None = None
+    baseline: Baseline | None = None
+    folder: Path | None = None
+    predictions: dict[int, Outputs] = field(default_factory=dict)  # by record
+
+
+def check_size(source: str, n_datasets: int, n_methods: int) -> None:
+    if n_methods > MAX_METHODS or n_datasets > MAX_DATASETS or n_methods * n_datasets > MAX_SCORES:
+        raise InputError(
+            f"{source}: has {n_datasets:,} datasets and {n_methods:,} methods. The limit is {MAX_DATASETS:,} datasets, "
+            f"{MAX_METHODS} methods and {MAX_SCORES:,} cells. Compare fewer; or, if the methods are in the rows, "
+            "give --layout transposed."
+        )

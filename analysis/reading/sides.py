@@ -1,0 +1,144 @@
+"""The two sides of a gate: a baseline, which may be several reruns, and current results that are read as it was."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...data.files import InputError, listing
+from ..model import Notice, ScoreTable
+from .formats.baseline_file import baseline_spec
+from .guessing.metric_names import is_neutral
+from .guessing.names import REPEAT, words
+from .options import TableOptions, as_sources
+from .reader import read_table, unused_options
+from .spec import UNNAMED, Spec
+
+
+def read_both(baseline: Any, current: Any, options: TableOptions) -> tuple[ScoreTable, ScoreTable]:
+    """Nothing that the baseline has is set aside in the current results."""
+    before = read_side(baseline, options, as_runs=True)
+    spec = _stored_spec(before, baseline)
+    after = read_table([current], options, spec, [*before.datasets, *before.methods])
+    spec_now = Spec.model_validate(after.origin.spec)
+    positives = [{table.positive for table in side.table} - {""} for side in (spec, spec_now)]
+    if all(positives) and positives[0] != positives[1]:
+        raise InputError(f"The baseline's positive class is '{min(positives[0])}'. To change it, write it again.")
+    if after.lower_is_better != before.lower_is_better and not before.lower_is_better_on:
+        raise InputError(
+            f"The baseline's scores have no name, and the current ones are '{after.metric}'. Name them with --metric."
+        )
+    for name in spec_now.percent:
+        _refuse_stale_percent(name, before, after)
+    require_direction(before if before.metric != UNNAMED else after)
+    return before, after.with_notices(unused_options(before, after))
+
+
+def require_direction(table: ScoreTable) -> None:
+    """A gate that guessed the direction wrongly would pass every regression."""
+    if not table.measure.direction.is_known and not is_neutral(table.metric):
+        raise InputError(
+            f"Nothing says which way '{table.metric}' is better. Give --lower-is-better or --higher-is-better."
+        )
+
+
+def _refuse_stale_percent(name: str, before: ScoreTable, after: ScoreTable) -> None:
+    """A baseline's --percent would shrink scores that have since been mended."""
+    old, new = _usual_size(name, before), _usual_size(name, after)
+    if new < old / 30 and new <= 0.01:
+        raise InputError(
+            f"The baseline was read with --percent {name}, but its current scores look like shares already. "
+            "If they are, remove the baseline and write it again."
+        )
+
+
+def _usual_size(name: str, table: ScoreTable) -> float:
+    """Of the scores of a dataset or a method."""
+    sizes = [abs(score) for cell, score in table.scored_cells if name in cell]
+    return float(np.median(sizes)) if sizes else np.nan
+
+
+def _stored_spec(table: ScoreTable, source: object) -> Spec:
+    """How later results of the same project are to be read."""
+    if baseline := table.origin.baseline:
+        return baseline_spec(baseline, str(source)).changed(metric=table.metric)
+    return Spec.model_validate(table.origin.spec)
+
+
+def read_side(
+    given: Any, options: TableOptions, earlier: Spec | None = None, as_runs: bool | None = None
+) -> ScoreTable:
+    """Several sources are reruns if `as_runs`; by default, if they hold the same cells."""
+    sources, doubts = as_sources(given), []
+    if len(sources) > 1 and (as_runs or (as_runs is None and options.duplicates == "error" and not options.file_names)):
+        try:
+            first = read_table(sources[:1], options, earlier)
+            spec, names = _stored_spec(first, sources[0]), [*first.datasets, *first.methods]
+            runs = [first, *(read_table([source], options, spec, names) for source in sources[1:])]
+        except InputError:
+            if as_runs:
+                raise
+        else:
+            if as_runs or _are_reruns(runs, sources):
+                return _of_runs(runs, sources)
+            if all(_have_same_cells(run, first) for run in runs):
+                sentence = "Each file is taken as another method. If they are reruns of one, give --runs."
+                doubts.append(Notice("reruns", sentence, ("--runs",)))
+    return read_table(sources, options, earlier).with_notices(doubts)
+
+
+def _have_same_cells(first: ScoreTable, second: ScoreTable) -> bool:
+    return (first.datasets, first.methods) == (second.datasets, second.methods)
+
+
+def _are_reruns(runs: list[ScoreTable], sources: Sequence[Any]) -> bool:
+    first = runs[0]
+    if not all(_have_same_cells(run, first) for run in runs):
+        return False
+    # Tables that name their datasets and no method are, unless numbered like runs, a file for each method.
+    is_method_in_path = first.methods == ["method"] and first.datasets != ["dataset"]
+    paths = [Path(source) for source in sources if isinstance(source, str | PathLike)]
+    are_numbered = all(_is_numbered(path.stem) or _is_numbered(path.parent.name) for path in paths)
+    return not is_method_in_path or are_numbered
+
+
+def _is_numbered(name: str) -> bool:
+    rest = {word.rstrip("0123456789") for word in words(name)} - {""}
+    return any(map(str.isdigit, name)) and (not rest or bool(rest & {*REPEAT, "r", "baseline", "base", "results"}))
+
+
+def _of_runs(runs: list[ScoreTable], sources: Sequence[Any]) -> ScoreTable:
+    """The scores are the runs' means, and the times their medians."""
+    first = runs[0]
+    for run, source in zip(runs, sources, strict=True):
+        if not _have_same_cells(run, first) or (np.isnan(run.scores) != np.isnan(first.scores)).any():
+            name = source if isinstance(source, str | PathLike) else "a table"
+            raise InputError(f"{name}: has other cells than the first run. Mend it, or --exclude what some runs lack.")
+    _refuse_repeated_seeds(runs)
+    cautions = [caution for run in runs for caution in run.origin.cautions]
+    if all(np.array_equal(run.scores, first.scores, equal_nan=True) for run in runs):
+        sentence = "The runs are identical, so noise is taken to be nil. If seeds matter, vary them."
+        cautions.append(Notice("reruns", sentence))
+    origin = replace(first.origin, baseline=None, folders=(), cautions=tuple(cautions))
+    merged = replace(first, reruns=tuple(runs), origin=origin)
+    by_cell = merged.rerun_scores
+    means = [
+        [np.mean(by_cell.get((dataset, method), np.nan)) for method in first.methods] for dataset in first.datasets
+    ]
+    times = [run.costs.values for run in runs if run.costs]
+    return replace(
+        merged,
+        measures={first.metric: first.measure.with_values(np.array(means))},
+        costs=first.costs and replace(first.costs, values=np.median(times, axis=0)),
+    ).with_notices(notes=[Notice("reruns", f"The {len(runs)} sources are taken as reruns.")])
+
+
+def _refuse_repeated_seeds(runs: list[ScoreTable]) -> None:
+    """A study repeats itself exactly at one seed, and would seem to have no noise."""
+    protocols = [run.origin.study.protocol for run in runs if run.origin.study.protocol]
+    seeds = [protocol.seed + repeat for protocol in protocols for repeat in range(protocol.repeats)]
+    if len(set(seeds)) < len(seeds):
+        raise InputError(f"The runs share seeds ({listing(seeds)}). Give each its own, with `bagbench run --seed`.")

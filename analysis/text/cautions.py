@@ -1,0 +1,185 @@
+"""What a reader must know before trusting a verdict."""
+
+import math
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
+
+from ...data.files import counted, listing
+from ..leaderboard.sheets import accuracy_of, is_below_majority
+from ..stats.paired import wilcoxon_can_reject
+from ..stats.rank_tests import friedman_can_reject
+from .wording import WORST_IN_MEANS, joined
+
+if TYPE_CHECKING:
+    from ..comparison import Comparison
+
+
+def _disagreements(comparison: "Comparison") -> list[str]:
+    found = defaultdict(list)
+    rejected = (comparison.adjusted(*how) < comparison.alpha for how in (("nemenyi",), ("wilcoxon", "holm")))
+    for pair, by_ranks, by_pairs in zip(comparison.pairs, *rejected, strict=True):
+        if by_ranks != by_pairs:
+            found[f"Only {'Nemenyi' if by_ranks else 'Wilcoxon-Holm'} separates"].append(f"{pair.a} vs {pair.b}")
+        elif by_ranks and comparison.direction(pair, "wilcoxon")[0] != pair.a:
+            found["They favour opposite methods in"].append(f"{pair.a} vs {pair.b}")
+    if not found:
+        return []
+    kinds = " ".join(f"{kind} {listing(pairs, 3)}." for kind, pairs in found.items())
+    return [
+        f"Nemenyi and Wilcoxon-Holm disagree on {counted(sum(map(len, found.values())), 'pair')}. {kinds} "
+        "Nemenyi's answer depends on which other methods are in the table; a Wilcoxon p-value does not."
+    ]
+
+
+def cautions(comparison: "Comparison") -> list[str]:
+    lines = [*comparison.table.warnings, *_missing(comparison), *_of_times(comparison)]
+    if comparison.one_dataset:
+        lines += comparison.one_dataset.cautions
+    if comparison.has_tests:
+        lines += [
+            *_of_scales(comparison),
+            *_too_few(comparison),
+            *_disagreements(comparison),
+            *_of_assumptions(comparison),
+        ]
+    return [*lines, *_at_edges(comparison), *_of_the_data(comparison)]
+
+
+def _of_times(comparison: "Comparison") -> list[str]:
+    if comparison.times_withheld:
+        return [f"Times are not compared: {comparison.times_withheld}."]
+    lines = [comparison.timed.left_out] if comparison.timed.left_out else []
+    if len(comparison.table.origin.machines) > 1:
+        lines.append(
+            f"Times come from different machines ({listing(comparison.table.origin.machines)}), "
+            "so their comparison may mislead."
+        )
+    return lines
+
+
+def _of_scales(comparison: "Comparison") -> list[str]:
+    if comparison.has_one_scale or comparison.settings.scale_free:
+        return []
+    cure = "--scale-free to run Wilcoxon's test on differences that have no units."
+    if not comparison.table.measure.is_one_metric:
+        return [f"As the metrics differ, give {cure}"]
+    return [
+        "The datasets are on different scales: "
+        f"scores on one are {float(f'{comparison.scale_ratio:.2g}'):,g} times those on "
+        f"another. No raw mean is shown. Ranks do not mind, but Wilcoxon's test depends on the units; give {cure}"
+    ]
+
+
+def _of_assumptions(comparison: "Comparison") -> list[str]:
+    lines = []
+    if comparison.families:
+        sizes = joined([f"{count} '{name}'" for name, count in comparison.families.items()])
+        lines.append(
+            f"The tests take datasets to be independent, but the {sizes} datasets each share their bags. "
+            "The p-values are therefore too small."
+        )
+    if comparison.settings.correction == "shaffer" and comparison.n_methods > 2:
+        lines.append(
+            "Shaffer's procedure takes it that A = B and B = C imply A = C. That does not hold for the null hypotheses "
+            "of the sign and Wilcoxon tests, so with those its error rate can pass α. Holm's needs no such thing."
+        )
+    return lines
+
+
+def _of_the_data(comparison: "Comparison") -> list[str]:
+    lines, facts = [], comparison.table.run.datasets
+    if generated := [name for name in comparison.used.datasets if name in facts and facts[name].generated]:
+        share = f"{len(generated)} of {counted(comparison.n_datasets, 'dataset')}"
+        lines.append(f"Generated data, not real: {share} ({listing(generated, 4)}).")
+    if (protocol := comparison.table.origin.study.protocol) and protocol.shuffle_labels:
+        lines.append("The labels were shuffled, so every score should be at chance.")
+    accuracy, majority = accuracy_of(comparison.table), comparison.table.majority
+    if accuracy and majority is not None and (flags := is_below_majority(accuracy.values, majority[:, None])).any():
+        counts = [
+            f"{name} on {count}"
+            for name, count in zip(comparison.table.methods, flags.sum(axis=0), strict=True)
+            if count
+        ]
+        lines.append(f"Accuracy does not beat always guessing the majority class on some datasets: {listing(counts)}.")
+    return lines
+
+
+def _at_edges(comparison: "Comparison") -> list[str]:
+    piles = []
+    for method, facts in comparison.table.run.methods.items():
+        chosen = [
+            facts.chosen[name]
+            for name in comparison.used.datasets
+            if name in facts.chosen and method in comparison.order
+        ]
+        counts = Counter((name, choice.edge) for on_one in chosen for name, choice in on_one.items() if choice.edge)
+        for (name, edge), count in counts.items():
+            if 3 * count >= len(chosen):
+                where = f", on {count} of {len(chosen)} datasets" if len(chosen) > 1 else ""
+                piles.append(f"{name} of {method} ({edge} end{where})")
+    if not piles:
+        return []
+    return [
+        f"In most folds the search chose values at the edge of their range: {listing(piles, 12)}. "
+        "A wider range may score better."
+    ]
+
+
+def _missing(comparison: "Comparison") -> list[str]:
+    if not comparison.missing:
+        return []
+    named = listing(
+        " / ".join(cell) + (" (failed)" if cell in comparison.table.failures else "") for cell in comparison.missing
+    )
+    if len(comparison.missing) > 8:
+        counts = Counter(method for _, method in comparison.missing)
+        named = listing(f"{method} on {counted(count, 'dataset')}" for method, count in counts.most_common())
+    left_out = [
+        f"{name} (no score at all)"
+        for name in comparison.table.methods
+        if name not in (*comparison.order, *comparison.anchors)
+    ]
+    if dropped := len(comparison.table.datasets) - comparison.n_datasets:
+        left_out.insert(0, counted(dropped, "dataset"))
+    effects = {
+        "worst": [
+            "each counts as the last rank, the largest loss in its pairs and the slowest time",
+            f"in {WORST_IN_MEANS}",
+        ],
+        "baseline": [f"each takes the score of {comparison.settings.baseline}"],
+    }.get(comparison.settings.missing, [])
+    if left_out:
+        effects.append(f"ranks, tests and plots all leave out {joined(left_out)}")
+    policy = "; ".join(effects)
+    return [
+        f"Missing ({counted(len(comparison.missing), 'cell')}): {named}. Policy '{comparison.settings.missing}': "
+        f"{policy}."
+    ]
+
+
+def cannot_reject(comparison: "Comparison", test: str) -> bool:
+    """Whether a pairwise test has too few datasets, whatever the scores."""
+    if test == "nemenyi":
+        return comparison.nemenyi_cd >= comparison.n_methods - 1
+    # Hochberg's procedure rejects all pairs if each is under the plain level.
+    n_tests = 1 if comparison.settings.correction == "hochberg" else math.comb(comparison.n_methods, 2)
+    return test in ("wilcoxon", "sign") and not wilcoxon_can_reject(comparison.n_datasets, n_tests, comparison.alpha)
+
+
+def _too_few(comparison: "Comparison") -> list[str]:
+    n, k, n_pairs = comparison.n_datasets, comparison.n_methods, len(comparison.pairs)
+    unable, lines = [], []
+    if not friedman_can_reject(n, k, comparison.friedman_alpha):
+        unable.append("Friedman")
+    if cannot_reject(comparison, "nemenyi"):
+        unable.append("Nemenyi")
+    if not wilcoxon_can_reject(n, n_pairs, comparison.alpha):
+        needed = next(count for count in range(n, 1000) if wilcoxon_can_reject(count, n_pairs, comparison.alpha))
+        unable.append(f"Wilcoxon-Holm (it needs {needed} for {counted(n_pairs, 'pair')})")
+    if unable:
+        lines.append(f"Too few datasets: with {n}, {joined(unable)} cannot reject, whatever the scores.")
+    if comparison.methods_differ and (n - 1) * math.lgamma(k + 1) <= -math.log(comparison.friedman_alpha):
+        lines.append(
+            "With so few datasets, Friedman's χ² approximation overstates the evidence: an exact test could not reject."
+        )
+    return lines

@@ -1,0 +1,93 @@
+"""A comparison as text for a terminal."""
+
+from typing import TYPE_CHECKING
+
+from ...data.files import aligned
+from ..leaderboard.one_dataset import OneDataset
+from .legends import bayesian_question, how_sure, leaderboard_legend, statistic_title
+from .wording import interval_text, p_text
+
+if TYPE_CHECKING:
+    from ..comparison import Comparison
+    from ..study.published import Published
+
+
+def _one_dataset_text(comparison: "Comparison", found: OneDataset) -> list[list[str]]:
+    scores = [["method", f"{comparison.table.metric} [{100 * (1 - comparison.alpha):g}% interval]"]]
+    scores += [[name, interval_text(interval)] for name, interval in found.intervals.items()]
+    if not found.pairs:
+        return [aligned(scores)]
+    pairs, legend = [["a", "b", "a's advantage", "adjusted p"]], [f"  * under α = {comparison.alpha:g}."]
+    if found.pairs[0].bayesian:
+        pairs[0].append("P(a) / P(rope) / P(b)")
+        legend.append(f"  {bayesian_question(comparison)}")
+    for pair in found.pairs:
+        mark = " *" if pair.adjusted_p < comparison.alpha else ""
+        pairs.append([pair.a, pair.b, interval_text(pair.advantage), p_text(pair.adjusted_p) + mark])
+        if pair.bayesian:
+            pairs[-1].append(" / ".join(f"{p:.3f}" for p in pair.bayesian))
+    return [aligned(scores), aligned(pairs) + legend]
+
+
+def as_text(comparison: "Comparison", bayes: bool = False, intervals: bool = False, leaderboard: bool = False) -> str:
+    doubts = [f"Caution: {line}" for line in comparison.cautions]
+    of_reading = len(comparison.table.warnings)  # these come first, as all that follows rests on them
+    blocks = [doubts[:of_reading], comparison.verdict]
+    blocks += (
+        _one_dataset_text(comparison, comparison.one_dataset)
+        if comparison.one_dataset
+        else [_ranks_text(comparison, intervals)]
+    )
+    if comparison.n_methods > 1 and (leaderboard or comparison.settings.baseline or comparison.anchors):
+        blocks.append(_leaderboard_text(comparison))
+    if comparison.has_tests and leaderboard:
+        blocks.append(how_sure(comparison))
+    if comparison.has_tests:
+        blocks.append(_pairs_text(comparison, bayes))
+    blocks += map(_published_text, comparison.published)
+    blocks.append([f"Claim: {claim.statement}: {claim.label}." for claim in comparison.claims])
+    blocks += [doubts[of_reading:], [f"Read: {line}" for line in comparison.table.notes]]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _published_text(published: "Published") -> list[str]:
+    rows = [[cell.method, cell.dataset, f"{cell.ours:.3f}", f"{cell.published:g}"] for cell in published.cells]
+    return [published.caption, *aligned([["method", "dataset", "ours", "published"], *rows])] if rows else []
+
+
+def _ranks_text(comparison: "Comparison", intervals: bool) -> list[str]:
+    rows = [["method", "mean rank", f"mean {comparison.table.metric}"]]
+    for name in comparison.order:
+        interval = " [{:.2f}, {:.2f}]".format(*comparison.rank_intervals[name]) if intervals else ""
+        rows.append([name, f"{comparison.mean_ranks[name]:.3f}{interval}", f"{comparison.mean_scores[name]:.4g}"])
+    return aligned(rows if comparison.has_one_scale else [row[:2] for row in rows])
+
+
+def _leaderboard_text(comparison: "Comparison") -> list[str]:
+    statistics = comparison.leaderboard.statistics
+    rows = [["method", *(statistic_title(comparison, name) for name in statistics)]]
+    rows += [
+        [method, *(interval_text(by_method[method]) for by_method in statistics.values())]
+        for method in comparison.order
+    ]
+    return [*aligned(rows), *(f"  {line}" for line in leaderboard_legend(comparison))]
+
+
+def _pairs_text(comparison: "Comparison", bayes: bool) -> list[str]:
+    tests = list(dict.fromkeys([comparison.settings.test, "wilcoxon", "nemenyi"]))
+    rows = [["a", "b", "wins/ties/losses", *(f"{comparison.settings.label(test)} p" for test in tests)]]
+    if bayes:
+        rows[0].append("P(a) / P(rope) / P(b)")
+    for pair, *p_values in zip(comparison.pairs, *map(comparison.adjusted, tests), strict=True):
+        row = [pair.a, pair.b, "/".join(map(str, pair.wins_ties_losses))]
+        for test, p in zip(tests, p_values, strict=True):
+            mark = " *" if comparison.direction(pair, test)[0] == pair.a else " * for b"
+            row.append(p_text(p) + (mark if p < comparison.alpha else ""))
+        if bayes:
+            row.append(" / ".join(f"{p:.3f}" for p in comparison.bayesian(pair.a, pair.b)))
+        rows.append(row)
+    legend = (
+        f"  * under α = {comparison.alpha:g}, for a unless it says b. "
+        f"Nemenyi's critical difference is {comparison.nemenyi_cd:.3f}."
+    )
+    return [*aligned(rows), legend]

@@ -1,0 +1,1 @@
+"""One file for each figure. They draw what they are given, and know nothing of a comparison."""

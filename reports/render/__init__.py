@@ -1,0 +1,1 @@
+"""Blocks as HTML, LaTeX, Markdown and CSV."""

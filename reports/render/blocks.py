@@ -1,0 +1,83 @@
+"""What a page is made of. A plain string is a paragraph."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from matplotlib.figure import Figure as Drawing
+
+from ..plots.drawing import PHONE_WIDTH, Look
+
+
+class TableCell(NamedTuple):
+    text: str
+    value: float | None = None  # at full precision, for sorting and CSV
+    bold: bool = False
+    kind: str = ""  # a CSS class
+    shade: float = 0  # from 0 to 1
+    ends: tuple[float, float] | None = None  # of the value's interval
+    note: str = ""  # a second, smaller line
+    whole: str = ""  # for CSV, where the text is cut short
+
+
+@dataclass
+class Table:
+    name: str
+    caption: str
+    header: list[str]
+    rows: list[list[TableCell]]
+    n_keys: int = 1  # the first columns, which name a row and so repeat where the table is split
+    highlight: str | None = None  # a method's name
+
+    def is_numeric(self, column: int) -> bool:
+        return any(row[column].value is not None for row in self.rows[:100])
+
+
+@dataclass
+class Figure:
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[Look], Drawing]
+    look: Look
+    is_main: bool = False  # and so shown at full width
+
+    @cached_property
+    def drawn(self) -> Drawing:
+        return self.draw(self.look)
+
+    @cached_property
+    def for_phone(self) -> Drawing | None:
+        """Drawn again, where shrinking would make its text too small."""
+        is_wide = self.drawn.get_figwidth() * 72 > 1.15 * PHONE_WIDTH
+        return self.draw(replace(self.look, width=PHONE_WIDTH)) if is_wide else None
+
+
+@dataclass(frozen=True)
+class Html:
+    markup: str
+
+
+@dataclass(frozen=True)
+class Fold:
+    title: str
+    blocks: list["Block"]
+    is_printed: bool = True  # although the reader has not opened it
+
+
+Block = str | Table | Figure | Html | Fold
+
+
+def present(*blocks: Block | None) -> list[Block]:
+    """Without those that do not apply, and the folds that this leaves empty."""
+    return [block for block in blocks if block and (not isinstance(block, Fold) or block.blocks)]
+
+
+def fold(title: str, *blocks: Block | None, is_printed: bool = True) -> Fold:
+    return Fold(title, present(*blocks), is_printed)
+
+
+def leaves(blocks: list[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from leaves(block.blocks) if isinstance(block, Fold) else [block]

@@ -1,0 +1,28 @@
+"""Numbers as the cells of a table."""
+
+import math
+
+import numpy as np
+
+from ...analysis.stats.ties import rank_rows
+from ...analysis.text.wording import p_text
+from .blocks import TableCell
+from .digits import distinct_texts
+
+
+def number(value: float | None, form: str = ".3g", bold: bool = False) -> TableCell:
+    return (
+        TableCell("–", math.nan)
+        if value is None or math.isnan(value)
+        else TableCell(format(value, form), float(value), bold)
+    )
+
+
+def p_cell(p: float, alpha: float) -> TableCell:
+    return TableCell(p_text(p), float(p), bool(p < alpha))
+
+
+def best_in_bold(values: list[float], lower_is_better: bool, decimals: int) -> list[TableCell]:
+    ranks = rank_rows(np.array([values]), lower_is_better).ranks[0]
+    texts = distinct_texts(np.array(values), ranks, decimals, only_the_best=True)
+    return [TableCell(*cell) for cell in zip(texts, values, (ranks == ranks.min()).tolist(), strict=True)]

@@ -1,0 +1,64 @@
+"""Score against time, or against another cost."""
+
+from functools import partial
+
+from ...analysis import Comparison
+from ...data.files import listing
+from ..plots.pareto import Pareto, draw_pareto
+from ..render.blocks import Block, Figure, Table, TableCell, fold, present
+from ..render.cells import number
+from .context import Context
+from .folding import folded
+from .sheets import costs_table
+
+
+def section(page: Context) -> list[Block]:
+    comparison = page.comparison
+    blocks = present(*_pareto_plots(page, comparison))
+    for name in comparison.about.other_times:
+        blocks.append(fold(f"Against {name}", *_pareto_plots(page, comparison.on_cost(name), f"pareto-{name}")))
+    complexity = fold("How each kernel's cost grows", _complexity_table(comparison))
+    return present(*blocks, folded("On each dataset", costs_table(comparison)), complexity)
+
+
+def _pareto_plots(page: Context, comparison: Comparison, prefix: str = "pareto") -> list[Figure]:
+    if not comparison.trade_offs:
+        return []
+    unit, in_units = comparison.about.cost_unit, comparison.trade_offs["units"]
+    cost_label = f"mean {unit}" + (" (log scale)" if min(in_units.time.values()) > 0 else "")
+    by_rank = f"mean {'time' if unit == 'seconds' else unit} rank (1 is least)"
+    plots = {
+        "ranks": Pareto(comparison.trade_offs["ranks"], by_rank, "mean rank (1 is best)", True, False),
+        "units": Pareto(
+            in_units, cost_label, f"mean {comparison.about.metric}", comparison.about.lower_is_better, True
+        ),
+    }
+    if not comparison.has_one_scale:
+        plots["units"] = Pareto(comparison.normalised_trade_off, cost_label, "normalised mean", False, True)
+    figures = []
+    for kind, plot in plots.items():
+        title = f"Pareto plot {'by rank' if kind == 'ranks' else 'in real units'}"
+        caption = (
+            f"The cost is '{comparison.about.cost}'. Up and left is better. Filled circles are the front: "
+            f"{listing(plot.trade_off.front, 50)}. {comparison.timed.left_out}"
+        )
+        figures.append(
+            Figure(page.file_name(prefix, kind), title, caption.strip(), partial(draw_pareto, plot), page.look)
+        )
+    return figures
+
+
+def _complexity_table(comparison: Comparison) -> Table | None:
+    rows = [
+        [TableCell(name), TableCell(facts.cost), number(facts.measured_exponent, ".2f")]
+        for name, facts in comparison.about.run.methods.items()
+        if facts.cost
+    ]
+    caption = (
+        "The cost of one kernel entry, for bags of m instances and N instances in all. "
+        "The exponent is the slope of log time "
+        "against log m in bagbench's scaling benchmark, at a fixed number of bags, so N grows with m."
+    )
+    return (
+        Table("complexity", caption, ["method", "cost of an entry", "measured exponent in m"], rows) if rows else None
+    )

@@ -1,0 +1,87 @@
+"""How the results were made: the methods paragraph, the parameters, the datasets and the credits."""
+
+from ...analysis import Comparison
+from ...data.files.run_format import ChosenFacts
+from ..render.blocks import Block, Table, TableCell, fold, present
+from ..render.cells import number
+from .context import Context
+from .folding import MOST_ROWS_UNFOLDED, folded
+from .prose import methods_paragraph, provenance
+
+
+def section(page: Context) -> list[Block]:
+    comparison, run = page.comparison, page.comparison.about.run
+    paragraph, references = methods_paragraph(comparison)
+    chosen = [_chosen_table(comparison, name, page.file_name("parameters", name)) for name in comparison.order]
+    user_files = [f"{facts.source}: {' '.join(facts.notes)}" for facts in run.datasets.values() if facts.source]
+    return present(
+        paragraph,
+        fold("References", *references),
+        fold("Notes on this study", *run.notes),
+        fold("Parameters that the search chose", *chosen, is_printed=comparison.n_datasets <= MOST_ROWS_UNFOLDED),
+        fold(
+            "How the results were read and made", *comparison.about.reading_notes, *user_files, _fits_table(comparison)
+        ),
+        folded("Datasets", _datasets_table(comparison)),
+        fold("Versions, hardware and credits", *provenance(run)),
+    )
+
+
+def _chosen_table(comparison: Comparison, method: str, name: str) -> Table | None:
+    facts = comparison.about.run.methods.get(method)
+    by_dataset = {
+        dataset: chosen
+        for dataset, chosen in (facts.chosen if facts else {}).items()
+        if dataset in comparison.about.all_datasets
+    }
+    parameters = list(dict.fromkeys(parameter for chosen in by_dataset.values() for parameter in chosen))
+    rows = [
+        [TableCell(dataset), *(_chosen_cell(chosen[key]) for key in parameters)]
+        for dataset, chosen in by_dataset.items()
+    ]
+    caption = (
+        f"The parameters that won for {method}: the median over folds, and the extremes. "
+        "† Most lie at the low or high edge of the range that was searched."
+    )
+    return Table(name, caption, ["dataset", *parameters], rows) if rows else None
+
+
+def _chosen_cell(facts: ChosenFacts) -> TableCell:
+    if facts.low is None:
+        return TableCell(str(facts.typical))
+    spread = f" ({facts.low:.3g} to {facts.high:.3g})" if facts.low != facts.high else ""
+    if facts.edge:
+        return TableCell(f"{facts.typical:.3g}{spread} † {facts.edge}", facts.typical, kind="flagged")
+    return TableCell(f"{facts.typical:.3g}{spread}", facts.typical)
+
+
+def _fits_table(comparison: Comparison) -> Table | None:
+    keys = ("draws", "inner_fits", "inner_unconverged", "outer_fits", "outer_unconverged")
+    rows = [
+        [TableCell(name), *(number(getattr(facts, key), ",d") for key in keys), TableCell(", ".join(facts.reused_from))]
+        for name, facts in comparison.about.run.methods.items()
+    ]
+    header = ["method", "candidates", "inner fits", "not converged", "outer fits", "not converged", "reused from"]
+    width = len(header) - (not any(row[-1].text for row in rows))
+    caption = (
+        "Fits that were run, and how many stopped at the solver's limit on steps. "
+        "Pruning skips inner fits that cannot change the winner."
+    )
+    return Table("fits", caption, header[:width], [row[:width] for row in rows]) if rows else None
+
+
+def _datasets_table(comparison: Comparison) -> Table | None:
+    rows = [
+        [
+            TableCell(name),
+            TableCell(facts.domain),
+            TableCell("generated" if facts.generated else "real"),
+            *(number(count, ",d") for count in (facts.bags, facts.instances, facts.features)),
+        ]
+        for name, facts in comparison.about.run.datasets.items()
+    ]
+    return (
+        Table("datasets", "The datasets.", ["dataset", "domain", "kind", "bags", "instances", "features"], rows)
+        if rows
+        else None
+    )

@@ -1,0 +1,223 @@
+"""The methods paragraph with its references, and the lines on where results came from."""
+
+from collections import defaultdict
+
+from bagbench import __version__
+
+from ...analysis import Comparison
+from ...analysis.about import About
+from ...analysis.leaderboard.one_dataset import OneDataset
+from ...analysis.text.legends import normalisation, resampling
+from ...analysis.text.verdict import caveats
+from ...analysis.text.wording import WORST_IN_MEANS, joined, p_equals
+from ...data.files import counted
+from ...data.files.run_format import DatasetFacts, Manifest, ProtocolFacts
+from ..render.references import cited_in
+
+_CORRECTIONS = {
+    "holm": "Holm, 1979",
+    "hochberg": "Hochberg, 1988",
+    "shaffer": "Shaffer, 1986",
+    "bonferroni": "Dunn, 1961",
+}
+_ZEROS = {"drop": "dropped", "pratt": "ranked and then dropped (Pratt, 1959)", "split": "split between the two sums"}
+_OTHER_TESTS = {
+    "conover": "Conover's test (Conover, 1999)",
+    "sign": "the exact sign test (Dixon and Mood, 1946)",
+    "mean-ranks": "z-tests on mean ranks (Demšar, 2006)",
+}
+
+
+def methods_paragraph(comparison: Comparison) -> tuple[str, list[str]]:
+    """The paragraph, and the references that it cites. It is empty if nothing was run or tested."""
+    if comparison.has_tests:
+        sentences = [
+            protocol_sentence(comparison.about),
+            *caveats(comparison),
+            *_of_the_table(comparison),
+            _of_friedman(comparison),
+            *_of_the_pairs(comparison),
+        ]
+        text = " ".join(
+            filter(None, [*sentences, *_of_the_leaderboard(comparison), f"The analysis used bagbench {__version__}."])
+        )
+    else:
+        text = (
+            _on_one_dataset(comparison, comparison.one_dataset)
+            if comparison.one_dataset
+            else protocol_sentence(comparison.about)
+        )
+    return text, [reference.text for reference in cited_in(text)]
+
+
+def _of_the_table(comparison: Comparison) -> list[str]:
+    sentences = [
+        f"We compared {comparison.n_methods} methods on {comparison.n_datasets} datasets by {comparison.about.metric} "
+        f"({comparison.about.direction}), "
+        "ranking them on each dataset, with ties sharing their average rank (Demšar, 2006)."
+    ]
+    if left_out := len(comparison.about.all_datasets) - comparison.n_datasets:
+        sentences.append(f"We left out {counted(left_out, 'dataset')} with missing results.")
+    if comparison.missing and comparison.about.missing_policy == "worst":
+        sentences.append(f"A missing result was given the last rank; in {WORST_IN_MEANS}.")
+    if comparison.missing and comparison.about.missing_policy == "baseline":
+        sentences.append(f"A missing result was given the score of {comparison.about.baseline}.")
+    return sentences
+
+
+def _of_friedman(comparison: Comparison) -> str:
+    friedman, k, n = comparison.friedman, comparison.n_methods, comparison.n_datasets
+    outcome = "rejected" if comparison.methods_differ else "did not reject"
+    text = (
+        f"The Friedman test (Friedman, 1937), corrected for ties, {outcome} the hypothesis of equal mean ranks at "
+        f"α = {comparison.friedman_alpha:g}: χ²({k - 1}) = {friedman.chi2:.2f}, {p_equals(friedman.p)}"
+    )
+    if friedman.iman_davenport_f is None:
+        return f"{text}."
+    text += f"; F({k - 1}, {(k - 1) * (n - 1)}) = {friedman.iman_davenport_f:.2f} (Iman and Davenport, 1980)"
+    if f"{friedman.chi2:.2f}" == f"{friedman.chi2_uncorrected:.2f}":
+        return f"{text}."
+    return f"{text}, which follows from the χ² without that correction, {friedman.chi2_uncorrected:.2f}."
+
+
+def _of_the_pairs(comparison: Comparison) -> list[str]:
+    about, exact = comparison.about, [pair.wilcoxon.exact for pair in comparison.pairs]
+    how = "exact" if all(exact) else "by the normal approximation" if not any(exact) else "exact where feasible"
+    sentences = [
+        f"Pairs were compared at α = {comparison.alpha:g} by two-sided Wilcoxon signed-rank tests (Wilcoxon, 1945), "
+        f"{how}, with "
+        f"zero differences {_ZEROS[about.zeros]}, and adjusted by {_correction(comparison)}; and by the Nemenyi test "
+        f"(Nemenyi, 1963), with a critical difference of {comparison.nemenyi_cd:.2f}."
+    ]
+    if about.is_scale_free:
+        unit = (
+            f"the gap between {joined(comparison.anchors)}" if comparison.anchors else "the mean size of the two scores"
+        )
+        sentences.append(f"For Wilcoxon's test, each difference was divided by {unit}.")
+    if about.test in _OTHER_TESTS:
+        sentences.append(f"We also used {_OTHER_TESTS[about.test]}, with the same adjustment.")
+    if comparison.methods_differ:
+        sentences.append(f"Our conclusions rest on {comparison.test_label()}.")
+    if about.control:
+        sentences.append(
+            f"Methods were compared with the control, {about.control}, by the Bonferroni-Dunn test (Dunn, 1961)."
+        )
+    if comparison.rope is not None:
+        sentences.append(
+            "Practical equivalence was assessed by the Bayesian signed-rank test (Benavoli et al., 2017), with a "
+            f"region of ±{comparison.rope:g} and a prior strength of 0.5."
+        )
+    if comparison.families:
+        sentences.append("Some datasets share their bags and are not independent, so these p-values are too small.")
+    return sentences
+
+
+def _of_the_leaderboard(comparison: Comparison) -> list[str]:
+    sentences = [
+        "Win rates count a tie as half, and Elo ratings are their Bradley-Terry fit. The mean and the "
+        f"interquartile mean (Agarwal et al., 2021) are of scores normalised to {normalisation(comparison)}."
+    ]
+    if "relative" in comparison.leaderboard.statistics:
+        n_used = comparison.n_datasets - len(comparison.leaderboard.without_ratio)
+        which = (
+            "datasets" if n_used == comparison.n_datasets else f"{counted(n_used, 'dataset')} with all scores above 0"
+        )
+        sentences.append(f"The ratio to {comparison.about.baseline} is a geometric mean over the {which}.")
+    if comparison.leaderboard.n_units > 1:
+        sentences.append(
+            f"Their {100 * (1 - comparison.alpha):g}% intervals are percentiles of {resampling(comparison)}."
+        )
+    return sentences
+
+
+def _on_one_dataset(comparison: Comparison, found: OneDataset) -> str:
+    sentences = [
+        protocol_sentence(comparison.about),
+        *caveats(comparison),
+        f"We give each method's {comparison.about.metric} with a {100 * (1 - comparison.alpha):g}% interval, "
+        f"from {found.basis}.",
+    ]
+    if found.pairs:
+        adjusted = f", adjusted by {_correction(comparison)}" if len(found.pairs) > 1 else ""
+        sentences.append(f"Pairs were compared at α = {comparison.alpha:g} by {found.test}, two-sided{adjusted}.")
+    return " ".join(filter(None, [*sentences, f"The analysis used bagbench {__version__}."]))
+
+
+def _correction(comparison: Comparison) -> str:
+    return f"{comparison.about.correction.title()}'s procedure ({_CORRECTIONS[comparison.about.correction]})"
+
+
+def protocol_sentence(about: About) -> str:
+    if not (protocol := about.protocol):
+        return ""
+    datasets = {name: facts for name, facts in about.run.datasets.items() if name in about.all_datasets}
+    by_wording = defaultdict(list)
+    for name, facts in datasets.items():
+        by_wording[_splits(protocol, facts)].append(name)
+    sentences = [
+        f"{'Scores' if len(by_wording) == 1 else f'On {joined(names)}, scores'} {wording}"
+        for wording, names in by_wording.items()
+    ]
+    if protocol.max_instances:
+        sentences.append(f"At most {protocol.max_instances:,} instances of each bag were used, drawn at random.")
+    if any(facts.is_imputed for facts in datasets.values()):
+        sentences.append("Any category became an indicator for each value, and any empty cell its feature's median.")
+    if protocol.zscore == "centre":
+        sentences.append("Features were centred, and not scaled.")
+    if protocol.hidden_labels:
+        sentences.append(
+            f"In each training part, {protocol.hidden_labels:.0%} of the labels were hidden from the fits and the "
+            "search; "
+            "only a semi-supervised learner was fitted on those bags."
+        )
+    if protocol.pca:
+        sentences.append(f"Instances were projected on at most {protocol.pca} principal components.")
+    seen = "all bags" if protocol.preprocess == "all" else "the training part alone"
+    return " ".join([*sentences, f"Preprocessing that needs no labels saw {seen}."])
+
+
+def _splits(protocol: ProtocolFacts, facts: DatasetFacts) -> str:
+    outer, inner = facts.outer_splits, facts.inner_splits or f"{protocol.inner_folds}-fold cross-validation"
+    if not outer:  # manifest format 1 does not describe its splits
+        outer = "" if facts.task == "regression" else "stratified "
+        random_splits = f"{protocol.outer_folds} random splits with {protocol.test_share:.0%} held out"
+        outer += f"{protocol.outer_folds}-fold cross-validation" if protocol.splits == "folds" else random_splits
+    seeds = (
+        f"seed {protocol.seed}"
+        if protocol.repeats == 1
+        else f"averaged over {protocol.repeats} seeds from {protocol.seed}"
+    )
+    metric = protocol.select_by or ("rmse" if facts.task == "regression" else "accuracy")
+    text = (
+        f"pool the held-out predictions of {outer} ({seeds}); among the other bags, {inner} chose among random "
+        f"candidates by {metric}, and the winner was refitted on them all."
+    )
+    if facts.source and facts.task == "binary":
+        text += f" The positive class is '{facts.positive}'."
+    if facts.groups:
+        text += (
+            f" Bags were grouped by '{facts.group_name}' ({facts.groups:,} groups), and no group was on both sides "
+            "of any split, outer or inner."
+        )
+    return text
+
+
+def provenance(run: Manifest) -> list[str]:
+    lines = [
+        "Computed with " + ", ".join(f"{name} {version}" for name, version in versions.items()) + "."
+        for versions in run.provenance.versions
+    ]
+    lines += [
+        f"{sitting.started[:10]}: "
+        f"{sitting.seconds / 60:.1f} minutes with {counted(sitting.workers, 'worker')}, "
+        f"started from {sitting.hardware}."
+        for sitting in run.provenance.sittings
+    ]
+    credits: dict[tuple[str, str], list[str]] = {}
+    for name, facts in run.datasets.items():
+        if facts.credit:
+            credits.setdefault((facts.credit, facts.terms), []).append(name)
+    return lines + [
+        f"{joined(names) if len(names) < 4 else f'{names[0]} and {len(names) - 1} more'}: {credit}. {terms}"
+        for (credit, terms), names in credits.items()
+    ]

@@ -1,0 +1,70 @@
+"""The diagram, the table and the phrases that several sections use."""
+
+from functools import partial
+
+from ...analysis import Comparison
+from ...analysis.text.cautions import cannot_reject
+from ...analysis.text.wording import p_equals
+from ...data.files import InputError, listing
+from ..plots.critical_difference import Diagram, draw_diagram
+from ..render.blocks import Figure, Table, TableCell
+from ..render.cells import number, p_cell
+from .context import Context
+
+
+def alpha_text(level: float) -> str:
+    return f"α\u00a0=\u00a0{level:g}"
+
+
+def which_are_shown(names: list[str], comparison: Comparison) -> str:
+    return (
+        f" Only {len(names)} of the {comparison.n_methods} methods are shown."
+        if len(names) < comparison.n_methods
+        else ""
+    )
+
+
+def diagram(page: Context, comparison: Comparison, name: str, title: str, test: str) -> Figure:
+    try:
+        bars, unjoined = comparison.bars(test)
+    except InputError:  # Conover's test has no answer where a group's datasets all agree
+        return diagram(page, comparison, name, title, "nemenyi")
+    label = comparison.test_label(test)
+    caption = f"A bar joins methods that {label} does not show to differ at {alpha_text(comparison.alpha)}."
+    if not bars:
+        caption = (
+            f"By {label} at {alpha_text(comparison.alpha)}, "
+            f"{'no group can be joined' if unjoined else 'all pairs differ'}."
+        )
+    if cannot_reject(comparison, test):
+        caption += f" With only {comparison.n_datasets} datasets it cannot reject, whatever the scores."
+    if unjoined:
+        named = listing((f"{a} with {b}" for a, b in unjoined), 12)
+        caption += f" Not shown to differ, though under no bar: {named}."
+    if not comparison.methods_differ:
+        caption += (
+            f" Friedman's test does not reject at {alpha_text(comparison.friedman_alpha)} "
+            f"({p_equals(comparison.friedman.p)})."
+        )
+    draw = partial(
+        draw_diagram, Diagram(comparison.mean_ranks, bars, comparison.nemenyi_cd if test == "nemenyi" else None)
+    )
+    return Figure(page.file_name(name), title, caption, draw, page.look)
+
+
+def ranks_of_parts(comparison: Comparison, name: str, heading: str, parts: dict[str, Comparison]) -> Table:
+    rows = []
+    for label, part in parts.items():
+        best = min(part.mean_ranks.values())
+        ranks = [
+            number(part.mean_ranks.get(method), ".2f", part.mean_ranks.get(method) == best)
+            for method in comparison.order
+        ]
+        test = p_cell(part.friedman.p, 0) if part.has_tests else number(None)
+        rows.append([TableCell(label), number(part.n_datasets, "d"), *ranks, test])
+    return Table(
+        name,
+        "Mean ranks, with the best of each row in bold.",
+        [heading, "datasets", *comparison.order, "Friedman p"],
+        rows,
+    )
