@@ -11,7 +11,7 @@ from ..data.files import InputError
 from .about import About
 from .leaderboard import pareto, sheets
 from .leaderboard.fragility import Fragility, fragility
-from .leaderboard.measures import Leaderboard, leaderboard, normalised_means
+from .leaderboard.measures import Leaderboard, leaderboard, mean_rank_intervals, normalised_scores
 from .leaderboard.one_dataset import OneDataset, one_dataset
 from .leaderboard.pair_tests import AgainstControl, Pair, RankTests
 from .leaderboard.ranking import Ranking
@@ -21,7 +21,7 @@ from .reading.edits import with_cost
 from .settings import Settings
 from .stats.bars import Bars
 from .stats.bayesian import Posterior
-from .stats.rank_tests import Friedman, bootstrap_intervals
+from .stats.rank_tests import Friedman
 from .study.claims import ClaimResult, check_claims
 from .study.curves import Curves, mean_curves
 from .study.published import Published, beside_published
@@ -88,12 +88,12 @@ class Comparison:
     @cached_property
     def leaderboard(self) -> Leaderboard:
         """Its `statistics` hold a value and interval for each statistic and method."""
-        return leaderboard(self.used, self.settings)
+        return leaderboard(self._ranking)
 
     @cached_property
     def rank_intervals(self) -> dict[str, list[float]]:
-        ends = bootstrap_intervals(self.ranks, self.alpha, self.settings.seed)
-        return dict(zip(self.order, ends.tolist(), strict=True))
+        """The low and high end of each mean rank's interval, as in the leaderboard. NaN with one dataset or family."""
+        return {name: [rank.low, rank.high] for name, rank in mean_rank_intervals(self._ranking).items()}
 
     @cached_property
     def one_dataset(self) -> OneDataset | None:
@@ -251,7 +251,7 @@ class Comparison:
     def normalised_trade_off(self) -> pareto.TradeOff:
         timed, times = self.timed.results, self.trade_offs["units"].time
         assert timed is not None
-        means = normalised_means(timed, self.settings)
+        means = normalised_scores(timed, self.settings.tolerance).mean(axis=0)
         return pareto.trade_off(timed.methods, means, False, np.array(list(times.values())))
 
     def on_cost(self, cost: str) -> Self:

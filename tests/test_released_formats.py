@@ -30,10 +30,14 @@ def second(tmp_path, monkeypatch):
     return folder
 
 
+# The released intervals did not cover as often as they said, so their values have changed.
+CORRECTED_KEYS = {"low", "high", "rank_intervals", "first_in_resamples"}
+
+
 def assert_holds(now, then, place=""):
     """Every key that was printed then has its value now. New keys are allowed."""
     if isinstance(then, dict):
-        for key in then.keys() - TEXT_KEYS:
+        for key in then.keys() - TEXT_KEYS - CORRECTED_KEYS:
             assert_holds(now[key], then[key], f"{place}.{key}")
     elif isinstance(then, list):
         assert len(now) == len(then), place

@@ -12,6 +12,7 @@ from ...data.files import InputError, did_you_mean, listing
 from ..model import Cell, Direction, ScoreTable
 from ..settings import Settings
 from ..stats.ties import Ranked, rank_rows, with_worst
+from ..stats.units import unit_codes
 from .selection import select, with_ranked_names
 
 _MOST_SCALE_RATIO = 10
@@ -93,6 +94,15 @@ class Ranking:
     def families(self) -> dict[str, int]:
         """The size of each family that has several datasets."""
         return {name: count for name, count in Counter(self.used.families).items() if name and count > 1}
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """A code for each dataset, which those of a family share."""
+        return unit_codes(self.used.families)
+
+    @property
+    def n_units(self) -> int:
+        return int(self.units.max()) + 1
 
     # Parts of the table.
 

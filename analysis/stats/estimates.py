@@ -1,14 +1,20 @@
 """A value with its interval, and the noise from which Student's tests and intervals follow."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from .paired import SMALLEST_P
+
+Bounds = tuple[float, float]
+UNBOUNDED: Bounds = (-math.inf, math.inf)
+
+_FLOAT_NOISE = 1e-10
+_MOST_SKEW_OF_A_MEAN = 0.3
 
 
 class Noise(NamedTuple):
@@ -31,6 +37,17 @@ class Estimate:
     def has_interval(self) -> bool:
         return not math.isnan(self.low)
 
+    def mapped(self, function: Callable[[float], float]) -> "Estimate":
+        """On another scale. The function must rise throughout, or fall throughout."""
+        if not self.has_interval:
+            return Estimate(function(self.value), unit=self.unit)
+        low, high = sorted([function(self.low), function(self.high)])
+        return Estimate(function(self.value), low, high, df=self.df, unit=self.unit)
+
+    def around(self, value: float) -> "Estimate":
+        """With the value as it is computed elsewhere, which differs by rounding alone."""
+        return replace(self, value=value, low=min(self.low, value), high=max(self.high, value))
+
     def __iter__(self) -> Iterator[float]:
         return iter((self.value, self.low, self.high))
 
@@ -40,8 +57,10 @@ class Estimate:
     def __getitem__(self, index: Any) -> Any:
         return tuple(self)[index]
 
-    def _asdict(self) -> dict[str, float]:
-        return {"value": self.value, "low": self.low, "high": self.high}
+    def _asdict(self) -> dict[str, float | None]:
+        """As JSON has it."""
+        low, high = (self.low, self.high) if self.has_interval else (None, None)
+        return {"value": self.value, "low": low, "high": high}
 
 
 def mean_noise(values: np.ndarray, test_to_train: float = 0) -> Noise:
@@ -77,13 +96,34 @@ def critical_t(level: Any, df: Any) -> Any:
     return -stdtrit(np.minimum(df, 1e9), level)
 
 
-def t_interval(value: float, noise: Noise, alpha: float, unit: str = "") -> Estimate:
+def t_interval(value: float, noise: Noise, alpha: float, unit: str = "", bounds: Bounds = UNBOUNDED) -> Estimate:
+    """Student's, cut off at the bounds. Values that show no noise say nothing of its size, and get no interval."""
+    if not noise.error > _FLOAT_NOISE * abs(value) + _FLOAT_NOISE**2:
+        return Estimate(value, unit=unit)
     margin = float(critical_t(alpha / 2, noise.df)) * noise.error
-    return Estimate(value, value - margin, value + margin, *noise, unit)
+    return Estimate(value, max(value - margin, bounds[0]), min(value + margin, bounds[1]), *noise, unit)
 
 
 def wilson_interval(share: float, n: float, noise: Noise, alpha: float, unit: str = "") -> Estimate:
-    """For a share that is as sure as one of `n` coin tosses. It stays within 0 and 1."""
+    """For a share that is as sure as one of `n` coin tosses. It has width, and stays within 0 and 1."""
     z = float(critical_t(alpha / 2, noise.df))
-    centre, margin = share + z**2 / (2 * n), z * math.sqrt(share * (1 - share) / n + z**2 / (4 * n**2))
-    return Estimate(share, (centre - margin) / (1 + z**2 / n), (centre + margin) / (1 + z**2 / n), *noise, unit)
+    centre, margin = share + z**2 / (2 * n), z * math.sqrt(max(0, share * (1 - share)) / n + z**2 / (4 * n**2))
+    low, high = (centre - margin) / (1 + z**2 / n), (centre + margin) / (1 + z**2 / n)
+    return Estimate(share, min(share, max(0.0, low)), max(share, min(1.0, high)), *noise, unit)
+
+
+def effective_number(share: float, error: float, without_noise: float) -> float:
+    """How many coin tosses would give a share this standard error (Korn and Graubard, Survey Methodology 1998)."""
+    spread = share * (1 - share)
+    return spread / error**2 if min(error, spread) > _FLOAT_NOISE else without_noise
+
+
+def is_lopsided(values: np.ndarray) -> bool:
+    """Whether a few far values on one side carry their mean, so that Student's interval is too narrow there."""
+    deviations = values - values.mean()
+    return abs((deviations**3).sum()) > _MOST_SKEW_OF_A_MEAN * (deviations**2).sum() ** 1.5
+
+
+def exp_or_largest(logarithm: float) -> float:
+    """With one degree of freedom, an end of an interval of logarithms can pass what a float holds."""
+    return math.exp(min(logarithm, 700))

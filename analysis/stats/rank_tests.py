@@ -10,7 +10,7 @@ from scipy.special import chdtrc, fdtrc, ndtr, ndtri
 from .paired import SMALLEST_P
 
 NEMENYI_BOUND = 1e-12  # the studentised range's tail is not accurate below this
-BOOTSTRAP_SAMPLES = 2000
+RESAMPLES = 2000
 
 
 class Friedman(NamedTuple):
@@ -70,12 +70,13 @@ def conover(ranks: np.ndarray) -> np.ndarray | None:
     return None if _is_unanimous(ranks) else np.clip(posthoc_conover_friedman(ranks).to_numpy(), SMALLEST_P, 1)
 
 
-def bootstrap_intervals(ranks: np.ndarray, alpha: float, seed: int) -> np.ndarray:
-    """Percentile intervals of the mean ranks, resampling datasets: a row of low and high for each method."""
-    rng, n = np.random.default_rng(seed), len(ranks)
-    ranks = ranks[np.lexsort(ranks.T)]  # not even the datasets' names may matter
-    means = [np.bincount(rng.integers(n, size=n), minlength=n) @ ranks / n for _ in range(BOOTSTRAP_SAMPLES)]
-    return np.quantile(means, [alpha / 2, 1 - alpha / 2], axis=0).T
+def first_in_resamples(rank_sums: np.ndarray, seed: int) -> np.ndarray:
+    """How often each method has the best mean rank when the rows, one for each unit, are drawn with replacement."""
+    rank_sums, n = rank_sums[np.lexsort(rank_sums.T)], len(rank_sums)  # not even the datasets' names may matter
+    rng = np.random.default_rng(seed)
+    totals = np.array([np.bincount(rng.integers(n, size=n), minlength=n) @ rank_sums for _ in range(RESAMPLES)])
+    is_first = totals == totals.min(axis=1, keepdims=True)
+    return (is_first / is_first.sum(axis=1, keepdims=True)).mean(axis=0)
 
 
 def friedman_can_reject(n_datasets: int, n_methods: int, alpha: float) -> bool:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..leaderboard.one_dataset import OneDataset
 from ..stats.corrections import adjust
-from .legends import how_sure
+from .legends import how_sure, leaderboard_legend
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
@@ -52,7 +52,9 @@ def as_dict(comparison: "Comparison", bayes: bool, intervals: bool, leaderboard:
     if bayes:
         out["rope"] = comparison.rope
     if intervals:
-        out["rank_intervals"] = comparison.rank_intervals
+        out["rank_intervals"] = {
+            name: [None if math.isnan(end) else end for end in ends] for name, ends in comparison.rank_intervals.items()
+        }
     if leaderboard:
         out |= _leaderboard(comparison)
     if claims := comparison.claims:
@@ -103,11 +105,11 @@ def _leaderboard(comparison: "Comparison") -> dict[str, Any]:
     by_method: dict[str, dict[str, Any]] = {name: {} for name in comparison.order}
     for statistic, intervals in comparison.leaderboard.statistics.items():
         for name, interval in intervals.items():
-            by_method[name][statistic] = {key: None if math.isnan(x) else x for key, x in interval._asdict().items()}
+            by_method[name][statistic] = interval._asdict()
+    board = {"leaderboard": by_method, "leaderboard_notes": leaderboard_legend(comparison)}
     if not comparison.has_tests:
-        return {"leaderboard": by_method}
-    return {
-        "leaderboard": by_method,
+        return board
+    return board | {
         "first_in_resamples": comparison.leaderboard.first,
         "fragile_findings": [fragile._asdict() for fragile in comparison.fragility.fragile],
         "how_sure": how_sure(comparison),

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from ...data.files import counted, listing
-from .wording import WORST_IN_MEANS, joined, share_text
+from ..leaderboard.measures import FEWEST_UNITS, FEWEST_UPSETS
+from .wording import WORST_IN_MEANS, joined, level_text, share_text
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
@@ -11,12 +12,16 @@ if TYPE_CHECKING:
 
 def how_sure(comparison: "Comparison") -> list[str]:
     board, found, lines = comparison.leaderboard, comparison.fragility, []
-    if board.n_units > 1:
+    if board.first:
         often = sorted(
             (name for name in comparison.order if board.first[name] >= 0.01), key=lambda name: -board.first[name]
         )
         shares = joined([f"{name} in {share_text(board.first[name])}" for name in often[:4] or comparison.order[:1]])
         lines.append(f"First by mean rank when the datasets are resampled: {shares}.")
+    else:
+        lines.append(
+            f"How often each method would come first is left out, because it needs {FEWEST_UNITS} independent datasets."
+        )
     if not found.n_findings:
         return lines
     which = "any one dataset"
@@ -40,18 +45,54 @@ def normalisation(comparison: "Comparison") -> str:
     return f"0 for {low} and 1 for {high} on each dataset"
 
 
-def resampling(comparison: "Comparison") -> str:
+def units_text(comparison: "Comparison") -> str:
+    """What is counted as independent."""
+    if not comparison.families:
+        return counted(comparison.n_datasets, "dataset")
+    n_families, n_single = len(comparison.families), comparison.n_datasets - sum(comparison.families.values())
+    families = f"{n_families} {'family' if n_families == 1 else 'families'}"
+    return f"{families} and {counted(n_single, 'single dataset')}" if n_single else families
+
+
+def interval_method(comparison: "Comparison") -> str:
+    return f"leaving out each of the {units_text(comparison)} in turn (the jackknife)"
+
+
+def doubt_sentences(comparison: "Comparison") -> list[str]:
+    """Why some of the leaderboard's intervals are left out, or are rough."""
     board = comparison.leaderboard
-    families = ", with each family kept whole" if board.n_units < comparison.n_datasets else ""
-    runs = ", and of the runs within them" if board.has_runs else ""
-    return f"{board.n_samples:,} resamples of the datasets{families}{runs}"
+    if "one unit" in board.doubts:
+        return ["There are no intervals, because they need at least two datasets that are not of one family."]
+    sentences = {
+        "few upsets": "Elo has no intervals, because some methods beat the others almost without exception. It takes "
+        f"{FEWEST_UPSETS} independent datasets with an upset to say how large that gap is.",
+        "few units": f"The IQM has no intervals, because they are too narrow on fewer than {FEWEST_UNITS} independent "
+        "datasets.",
+        "lopsided": "A few datasets carry the normalised mean of some methods, so its intervals may be too narrow. "
+        "The IQM and the win rate do not have this fault.",
+    }
+    lines = [sentence for doubt, sentence in sentences.items() if doubt in board.doubts]
+    explained = {"elo": "few upsets", "iqm": "few units"}
+    for statistic, estimates in board.statistics.items():
+        constant = [name for name, estimate in estimates.items() if not estimate.has_interval]
+        if constant and explained.get(statistic) not in board.doubts:
+            lines.append(
+                f"The {statistic_title(comparison, statistic)} of {joined(constant)} has no interval, because it does "
+                "not vary over independent datasets."
+            )
+    return lines
 
 
 def leaderboard_legend(comparison: "Comparison") -> list[str]:
     board = comparison.leaderboard
     lines = [f"Normalised scores are {normalisation(comparison)}; IQM is the mean of their middle half."]
     if board.n_units > 1:
-        lines.insert(0, f"Intervals are {100 * (1 - comparison.alpha):g}%, from {resampling(comparison)}.")
+        lines.insert(
+            0,
+            f"The {level_text(comparison.alpha)} intervals say what to expect on other datasets like these. They come "
+            f"from {interval_method(comparison)}.",
+        )
+    lines += doubt_sentences(comparison)
     if "relative" in board.statistics:
         side = "below" if comparison.table.lower_is_better else "above"
         turned = ", turned over where lower is better" if comparison.table.lower_is_better_on else ""

@@ -1,11 +1,12 @@
 """A comparison as text for a terminal."""
 
+import math
 from typing import TYPE_CHECKING
 
 from ...data.files import aligned
 from ..leaderboard.one_dataset import OneDataset
 from .legends import bayesian_question, how_sure, leaderboard_legend, statistic_title
-from .wording import interval_text, p_text
+from .wording import interval_text, level_text, p_text
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def _one_dataset_text(comparison: "Comparison", found: OneDataset) -> list[list[str]]:
-    scores = [["method", f"{comparison.table.metric} [{100 * (1 - comparison.alpha):g}% interval]"]]
+    scores = [["method", f"{comparison.table.metric} [{level_text(comparison.alpha)} interval]"]]
     scores += [[name, interval_text(interval)] for name, interval in found.intervals.items()]
     if not found.pairs:
         return [aligned(scores)]
@@ -58,7 +59,8 @@ def _published_text(published: "Published") -> list[str]:
 def _ranks_text(comparison: "Comparison", intervals: bool) -> list[str]:
     rows = [["method", "mean rank", f"mean {comparison.table.metric}"]]
     for name in comparison.order:
-        interval = " [{:.2f}, {:.2f}]".format(*comparison.rank_intervals[name]) if intervals else ""
+        ends = comparison.rank_intervals[name] if intervals else [math.nan]
+        interval = "" if math.isnan(ends[0]) else " [{:.2f}, {:.2f}]".format(*ends)
         rows.append([name, f"{comparison.mean_ranks[name]:.3f}{interval}", f"{comparison.mean_scores[name]:.4g}"])
     return aligned(rows if comparison.has_one_scale else [row[:2] for row in rows])
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ...data.files import counted
 from ..leaderboard.one_dataset import OneDataset
-from .wording import joined, p_equals, wilcoxon_phrase
+from .wording import joined, level_text, p_equals, wilcoxon_phrase
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
@@ -101,7 +101,7 @@ def _of_the_control(comparison: "Comparison") -> list[str]:
 
 def _on_one_dataset(comparison: "Comparison", found: OneDataset) -> list[str]:
     best, (value, low, high) = next(iter(found.intervals.items()))
-    score = f"{value:.4g} ({100 * (1 - comparison.alpha):g}% interval {low:.4g} to {high:.4g}, from {found.basis})"
+    score = f"{value:.4g} ({level_text(comparison.alpha)} interval {low:.4g} to {high:.4g}, from {found.basis})"
     if not found.pairs:
         return [f"The {comparison.table.metric} of {best} is {score}."]
     pairs_of_best = [pair for pair in found.pairs if pair.a == best]

@@ -1,7 +1,5 @@
 """Numbers and lists as words, the same in every output."""
 
-import math
-
 from ...data.files import listing
 from ..leaderboard.pair_tests import Pair
 from ..stats.estimates import Estimate
@@ -25,12 +23,26 @@ def joined(names: list[str]) -> str:
 
 
 def share_text(share: float) -> str:
-    """Neither 0% nor 100% unless it is."""
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    """Of resamples, which can never show that something is certain or impossible."""
+    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
 
 
-def interval_text(interval: Estimate) -> str:
-    return f"{interval.value:.4g}" if math.isnan(interval.low) else "{:.4g} [{:.4g}, {:.4g}]".format(*interval)
+def numbers_text(estimate: Estimate, digits: int = 4) -> list[str]:
+    """The value and the ends, with more digits where the ends would otherwise read alike."""
+    while (
+        digits < 12 and estimate.low < estimate.high and f"{estimate.low:.{digits}g}" == f"{estimate.high:.{digits}g}"
+    ):
+        digits += 1
+    return [f"{number:.{digits}g}" for number in estimate]
+
+
+def interval_text(estimate: Estimate) -> str:
+    value, low, high = numbers_text(estimate)
+    return f"{value} [{low}, {high}]" if estimate.low < estimate.high else value
+
+
+def level_text(alpha: float) -> str:
+    return f"{100 * (1 - alpha):g}%"
 
 
 def wilcoxon_phrase(pair: Pair, alpha: float) -> str:

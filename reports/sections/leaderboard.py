@@ -1,6 +1,5 @@
 """The critical-difference diagram, and by how much the methods differ."""
 
-import math
 from dataclasses import replace
 from functools import partial
 
@@ -8,8 +7,8 @@ import numpy as np
 
 from ...analysis import Comparison
 from ...analysis.stats.estimates import Estimate
-from ...analysis.text.legends import leaderboard_legend, resampling, statistic_title
-from ...analysis.text.wording import share_text
+from ...analysis.text.legends import interval_method, leaderboard_legend, statistic_title
+from ...analysis.text.wording import level_text, share_text
 from ...data.files import counted
 from ..plots.intervals import draw_intervals
 from ..render.blocks import Block, Figure, Table, TableCell, fold, present
@@ -41,11 +40,13 @@ def section(page: Context) -> list[Block]:
 def _intervals_figure(page: Context) -> Figure:
     comparison = page.comparison
     statistics, names = comparison.leaderboard.statistics, page.look.among(comparison.order, _MOST_INTERVALS)
-    shown = ["win_rate", "relative" if "relative" in statistics else "normalised_mean", "iqm"]
+    shown = ["win_rate", "relative" if "relative" in statistics else "normalised_mean"]
+    if any(estimate.has_interval for estimate in statistics["iqm"].values()):
+        shown.append("iqm")
     panels = {statistic_title(comparison, key): {name: statistics[key][name] for name in names} for key in shown}
     caption = (
-        f"A line is the {100 * (1 - comparison.alpha):g}% interval, "
-        f"from {resampling(comparison)}.{which_are_shown(names, comparison)}"
+        f"A line is the {level_text(comparison.alpha)} interval, "
+        f"from {interval_method(comparison)}.{which_are_shown(names, comparison)}"
     )
     if comparison.leaderboard.n_units == 1:
         caption = "The datasets are all of one family, so there are no intervals."
@@ -71,7 +72,7 @@ def leaderboard_table(comparison: Comparison, digits: int | None) -> Table:
     caption = " ".join(
         [f"{comparison.n_methods} methods on {comparison.n_datasets} datasets.", *leaderboard_legend(comparison)]
     )
-    if board.n_units > 1:
+    if board.first:
         columns["comes first"] = [TableCell(share_text(share), share) for share in board.first.values()]
         caption += " 'Comes first' is the share of resamples with the best mean rank."
     rows = [[TableCell(name), *cells] for name, *cells in zip(comparison.order, *columns.values(), strict=True)]
@@ -79,7 +80,7 @@ def leaderboard_table(comparison: Comparison, digits: int | None) -> Table:
 
 
 def _with_ends(cell: TableCell, interval: Estimate, decimals: int) -> TableCell:
-    if math.isnan(interval.low):
+    if not interval.low < interval.high:
         return cell
     ends = interval.low, interval.high
     return cell._replace(ends=ends, note=f"[{ends[0]:.{decimals}f}, {ends[1]:.{decimals}f}]")
@@ -90,10 +91,10 @@ def ranks_table(comparison: Comparison) -> Table:
     caption = f"Means over {counted(comparison.n_datasets, 'dataset')}."
     if comparison.has_tests and comparison.leaderboard.n_units > 1:
         intervals = comparison.leaderboard.mean_ranks.values()
-        columns[f"{100 * (1 - comparison.alpha):g}% interval"] = [
+        columns[f"{level_text(comparison.alpha)} interval"] = [
             TableCell(f"{estimate.low:.2f} to {estimate.high:.2f}") for estimate in intervals
         ]
-        caption += f" Intervals are from {resampling(comparison)}."
+        caption += f" Intervals are from {interval_method(comparison)}."
     if comparison.has_one_scale:
         columns[f"mean {comparison.about.metric}"] = [
             number(score, "#.4g") for score in comparison.mean_scores.values()

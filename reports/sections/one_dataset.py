@@ -7,7 +7,7 @@ import numpy as np
 from ...analysis import Comparison
 from ...analysis.leaderboard.one_dataset import OneDataset
 from ...analysis.text.legends import bayesian_question
-from ...analysis.text.wording import p_text
+from ...analysis.text.wording import level_text, p_text
 from ..plots.intervals import draw_intervals
 from ..render.blocks import Block, Figure, Table, TableCell, present
 from ..render.cells import best_in_bold, number, p_cell
@@ -31,7 +31,7 @@ def section(page: Context) -> list[Block]:
 def _intervals_figure(page: Context, found: OneDataset) -> Figure:
     comparison = page.comparison
     caption = (
-        f"A line is the {100 * (1 - comparison.alpha):g}% interval, from {found.basis}; {comparison.about.direction}."
+        f"A line is the {level_text(comparison.alpha)} interval, from {found.basis}; {comparison.about.direction}."
     )
     if found.pairs:
         caption += " Methods can differ though their intervals overlap, where their errors go together."
@@ -50,7 +50,7 @@ def _intervals_table(comparison: Comparison, found: OneDataset, digits: int | No
         [TableCell(name), cell, *(TableCell(shown(end, decimals), end) for end in (estimate.low, estimate.high))]
         for (name, estimate), cell in zip(found.intervals.items(), cells, strict=True)
     ]
-    caption = f"Scores with {100 * (1 - comparison.alpha):g}% intervals, from {found.basis}."
+    caption = f"Scores with {level_text(comparison.alpha)} intervals, from {found.basis}."
     return Table("intervals", caption, ["method", comparison.about.metric, "low", "high"], rows)
 
 
@@ -58,7 +58,7 @@ def _differences_table(comparison: Comparison, found: OneDataset) -> Table | Non
     if not found.pairs:
         return None
     header = ["a", "b", "a's advantage", "low", "high", "p", f"{comparison.about.correction.title()} p"]
-    caption = f"Each pair by {found.test}, in bold where under α = {comparison.alpha:g}. Estimates are not adjusted."
+    caption = f"Each pair by {found.test}, in bold where under α = {comparison.alpha:g}. Intervals are not adjusted."
     if found.pairs[0].bayesian:
         header += ["P(a better)", "P(rope)", "P(b better)"]
         caption += f" {bayesian_question(comparison)}"

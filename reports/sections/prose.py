@@ -7,9 +7,9 @@ from bagbench import __version__
 from ...analysis import Comparison
 from ...analysis.about import About
 from ...analysis.leaderboard.one_dataset import OneDataset
-from ...analysis.text.legends import normalisation, resampling
+from ...analysis.text.legends import interval_method, normalisation
 from ...analysis.text.verdict import caveats
-from ...analysis.text.wording import WORST_IN_MEANS, joined, p_equals
+from ...analysis.text.wording import WORST_IN_MEANS, joined, level_text, p_equals
 from ...data.files import counted
 from ...data.files.run_format import DatasetFacts, Manifest, ProtocolFacts
 from ..render.references import cited_in
@@ -125,7 +125,8 @@ def _of_the_leaderboard(comparison: Comparison) -> list[str]:
         sentences.append(f"The ratio to {comparison.about.baseline} is a geometric mean over the {which}.")
     if comparison.leaderboard.n_units > 1:
         sentences.append(
-            f"Their {100 * (1 - comparison.alpha):g}% intervals are percentiles of {resampling(comparison)}."
+            f"Their {level_text(comparison.alpha)} intervals come from {interval_method(comparison)}, "
+            "with Student's t, and Wilson's form for statistics between 0 and 1."
         )
     return sentences
 
@@ -134,7 +135,7 @@ def _on_one_dataset(comparison: Comparison, found: OneDataset) -> str:
     sentences = [
         protocol_sentence(comparison.about),
         *caveats(comparison),
-        f"We give each method's {comparison.about.metric} with a {100 * (1 - comparison.alpha):g}% interval, "
+        f"We give each method's {comparison.about.metric} with a {level_text(comparison.alpha)} interval, "
         f"from {found.basis}.",
     ]
     if found.pairs:
