@@ -35,6 +35,7 @@ class About:
     protocol: ProtocolFacts | None  # None unless there is just one
     is_from_run: bool
     is_merged: bool
+    has_protocol_tests: bool  # a study makes claims about tests that count every dataset of its families
     reading_cautions: list[str]
     reading_notes: list[str]
 
@@ -46,9 +47,10 @@ class About:
     baseline: str | None
     missing_policy: str
     is_scale_free: bool
+    tests_shown: list[str]  # the chosen one first
 
     @classmethod
-    def of(cls, ranking: Ranking) -> Self:
+    def of(cls, ranking: Ranking, test: str) -> Self:
         table, used, settings = ranking.table, ranking.used, ranking.settings
         return cls(
             metric=table.metric,
@@ -70,13 +72,15 @@ class About:
             protocol=None if table.origin.is_merged else table.origin.study.protocol,
             is_from_run=bool(table.origin.folders),
             is_merged=table.origin.is_merged,
+            has_protocol_tests=bool(table.run.claims and ranking.families),
             reading_cautions=table.warnings,
             reading_notes=table.notes,
-            test=settings.test,
+            test=test,
             correction=settings.correction,
             zeros=settings.zeros,
             control=settings.control,
             baseline=settings.baseline,
             missing_policy=settings.missing,
             is_scale_free=settings.scale_free,
+            tests_shown=list(dict.fromkeys([test, "wilcoxon", "nemenyi" if ranking.n_methods > 2 else test])),
         )

@@ -13,7 +13,8 @@ from .leaderboard import pareto, sheets
 from .leaderboard.fragility import Fragility, fragility
 from .leaderboard.measures import Leaderboard, leaderboard, mean_rank_intervals, normalised_scores
 from .leaderboard.one_dataset import OneDataset, one_dataset
-from .leaderboard.pair_tests import AgainstControl, Pair, RankTests
+from .leaderboard.pair_tests import AgainstControl, OverallTest, Pair, RankTests
+from .leaderboard.places import Lead, lead, places
 from .leaderboard.ranking import Ranking
 from .leaderboard.selection import method_named
 from .model import ScoreTable
@@ -58,6 +59,18 @@ class Comparison:
         """What a reader must know before trusting the verdict."""
         return cautions(self)
 
+    @property
+    def lead(self) -> Lead | None:
+        """The `advantage` of the leader `a` over the runner-up `b`, with its interval. None with one method."""
+        return lead(self._ranking, self.one_dataset)
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """For each method, the best and the worst place that the evidence allows."""
+        if found := self.one_dataset:
+            return places(self.order, {(pair.a, pair.b) for pair in found.pairs if pair.adjusted_p < self.alpha})
+        return places(self.order, self.separated_pairs() if self.methods_differ else set())
+
     def to_dict(self, bayes: bool = False, intervals: bool = False, leaderboard: bool = False) -> dict[str, Any]:
         """What `bagbench compare --json` prints."""
         return as_dict(self, bayes, intervals, leaderboard)
@@ -100,7 +113,18 @@ class Comparison:
         """Where there is a single dataset, with folds, seeds or predictions behind every score."""
         return one_dataset(self._ranking)
 
-    # The tests over datasets.
+    # The tests over datasets. Those behind the verdict count each family once, and one that is asked for by its name
+    # counts every dataset, as other tools do.
+
+    @cached_property
+    def independent(self) -> Self:
+        """The comparison on which the verdict rests: `families_once()`, or this one if there are no families."""
+        return self.families_once() if self.families else self
+
+    @property
+    def overall_test(self) -> OverallTest | None:
+        """The `test` of whether the methods differ at all, with its `p`. Each family counts once."""
+        return self.independent._tests.overall
 
     @property
     def has_tests(self) -> bool:
@@ -109,12 +133,13 @@ class Comparison:
 
     @property
     def friedman(self) -> Friedman:
-        """Friedman's test, with `chi2` and `p`."""
+        """Friedman's test of every dataset, with `chi2` and its approximate `p`."""
         return self._tests.friedman
 
     @property
     def methods_differ(self) -> bool:
-        return self._tests.methods_differ
+        """Whether `overall_test` rejects that the methods are alike."""
+        return self.independent._tests.methods_differ
 
     @property
     def nemenyi_cd(self) -> float:
@@ -123,7 +148,7 @@ class Comparison:
 
     @property
     def bonferroni_dunn_cd(self) -> float:
-        return self._tests.bonferroni_dunn_cd
+        return self.independent._tests.bonferroni_dunn_cd
 
     @property
     def pairs(self) -> list[Pair]:
@@ -131,27 +156,31 @@ class Comparison:
         return self._tests.pairs
 
     def separated_pairs(self) -> set[tuple[str, str]]:
-        """Those that the chosen test shows to differ, each with the one that it favours first."""
-        return self._tests.separated_pairs()
+        """Those that the chosen test shows to differ, each with the better first. Each family counts once."""
+        return self.independent._tests.separated_pairs()
 
     def p_values(self, test: str) -> np.ndarray | None:
         """For each of `pairs`, unadjusted (Nemenyi's need no adjusting). None where Conover's is undefined."""
         return self._tests.p_values(test)
 
     def adjusted(self, test: str | None = None, correction: str | None = None) -> np.ndarray:
-        """Adjusted p-values of `pairs`; by default those of the chosen post-hoc test."""
-        return self._tests.adjusted(test, correction)
+        """Adjusted p-values of `pairs`; by default those of the chosen post-hoc test, with each family once."""
+        if test or not self.families:
+            return self._tests.adjusted(test, correction)
+        tests = self.independent._tests
+        return tests.adjusted(None, correction)[list(map(tests.row_of, self.pairs))]
 
     def bars(self, test: str | None = None, correction: str | None = None) -> Bars:
-        return self._tests.bars(test, correction)
+        return (self if test else self.independent)._tests.bars(test, correction)
 
     def direction(self, pair: Pair, test: str | None = None) -> tuple[str, str]:
         """The pair with the one that a test favours first, which need not be the one of better mean rank."""
-        return self._tests.direction(pair, test)
+        tests = (self if test else self.independent)._tests
+        return tests.direction(tests.pairs[tests.row_of(pair)], test)
 
     @cached_property
     def against_control(self) -> list[AgainstControl]:
-        return [] if self.settings.control is None else self._tests.against(self.settings.control)
+        return [] if self.settings.control is None else self.independent._tests.against(self.settings.control)
 
     @property
     def rope(self) -> float | None:
@@ -164,7 +193,7 @@ class Comparison:
             raise InputError(
                 f"'{self.table.metric}' has no natural scale. Give --rope, the largest difference that does not matter."
             )
-        return self._tests.bayesian(a, b, self.rope)
+        return self.independent._tests.bayesian(a, b, self.rope)
 
     # Score against cost.
 
@@ -206,7 +235,7 @@ class Comparison:
 
     @property
     def families(self) -> dict[str, int]:
-        """The size of each set of datasets that share their bags."""
+        """The size of each family, which is a set of datasets that are made from the same data."""
         return self._ranking.families
 
     def families_once(self) -> Self:
@@ -217,7 +246,7 @@ class Comparison:
 
     @cached_property
     def about(self) -> About:
-        return About.of(self._ranking)
+        return About.of(self._ranking, self._tests.chosen)
 
     @property
     def scores(self) -> np.ndarray:
@@ -258,7 +287,7 @@ class Comparison:
         return type(self)(with_cost(self.table, cost), self.settings)
 
     def test_label(self, test: str | None = None) -> str:
-        return self.settings.label(test)
+        return self.settings.label(test or self._tests.chosen)
 
     def method_named(self, option: str, name: str) -> str:
         return method_named(option, name, self.used)

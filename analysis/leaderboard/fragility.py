@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ def fragility(ranking: Ranking) -> Fragility:
 
 
 def _findings(ranking: Ranking) -> list[str]:
-    found, tests = [], RankTests(ranking)
+    found, tests = [], RankTests(ranking.families_once() if ranking.families else ranking)
     if tests.methods_differ:
         found.append("The methods differ")
     if ranking.mean_ranks[ranking.order[0]] < ranking.mean_ranks[ranking.order[1]]:
@@ -53,7 +54,11 @@ def _findings(ranking: Ranking) -> list[str]:
     try:
         pairs = tests.separated_pairs() if tests.can_run else set()
     except InputError:  # Conover's test has no answer where the datasets that are left all agree
-        pairs = {(a, b) for a in ranking.order for b in ranking.order if ranking.mean_ranks[a] < ranking.mean_ranks[b]}
+        pairs = {
+            (a, b)
+            for a, b in combinations(tests.ranking.order, 2)
+            if tests.ranking.mean_ranks[a] < tests.ranking.mean_ranks[b]
+        }
     in_order = sorted(pairs, key=lambda pair: [ranking.mean_ranks[name] for name in pair] + list(pair))
     return found + [f"{a} is significantly better than {b}" for a, b in in_order]
 
@@ -86,4 +91,5 @@ def _rough_seconds(ranking: Ranking) -> float:
     n, n_pairs = ranking.n_datasets, ranking.n_methods * (ranking.n_methods - 1) / 2
     exact_test = n**3 * 3e-11 if n <= 500 else n * 1e-7
     one_pair = 3e-6 if ranking.settings.test == "nemenyi" else 1.5e-4 + exact_test
-    return 2e-3 + ranking.ranks.size * 2e-7 + n_pairs * one_pair
+    permutations = 0.05 if ranking.n_units * ranking.n_methods <= 200 else 0
+    return 2e-3 + ranking.ranks.size * 2e-7 + n_pairs * one_pair + permutations

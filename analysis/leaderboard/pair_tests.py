@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..stats import paired, rank_tests
 from ..stats.bars import Bars, find_bars
 from ..stats.bayesian import Posterior, bayesian_signed_rank
 from ..stats.corrections import adjust
+from ..stats.small_tables import Method, friedman_p
 from ..stats.ties import differences
 from .ranking import Ranking
 
@@ -37,6 +38,15 @@ class AgainstControl(NamedTuple):
     wilcoxon_holm_p: float
 
 
+class OverallTest(NamedTuple):
+    """The test of whether the methods differ at all."""
+
+    test: Literal["friedman", "wilcoxon", "sign"]
+    p: float
+    method: Method  # by which the p-value was found
+    n_units: int
+
+
 @dataclass(frozen=True, eq=False)
 class RankTests:
     """Each row of the ranking counts as independent. A test is run when it is first asked for."""
@@ -54,8 +64,26 @@ class RankTests:
         return rank_tests.friedman(self.ranking.ranks)
 
     @property
+    def chosen(self) -> str:
+        """The post-hoc test. For two methods, those on mean ranks only approximate the sign test, which is exact."""
+        test = self.ranking.settings.test
+        return "sign" if self.ranking.n_methods == 2 and test != "wilcoxon" else test
+
+    @cached_property
+    def overall(self) -> OverallTest | None:
+        ranking = self.ranking
+        if not self.can_run:
+            return None
+        if ranking.n_methods > 2:
+            return OverallTest("friedman", *friedman_p(ranking.ranks), ranking.n_datasets)
+        if self.chosen == "sign":
+            return OverallTest("sign", float(self.adjusted()[0]), "exact", ranking.n_datasets)
+        test = self.pairs[0].wilcoxon
+        return OverallTest("wilcoxon", test.p, "exact" if test.exact else "approximate", ranking.n_datasets)
+
+    @property
     def methods_differ(self) -> bool:
-        return self.can_run and self.friedman.p < self.ranking.friedman_alpha
+        return self.overall is not None and self.overall.p < self.ranking.friedman_alpha
 
     @property
     def _rank_error(self) -> float:
@@ -72,6 +100,14 @@ class RankTests:
     @cached_property
     def pairs(self) -> list[Pair]:
         return [self._pair(a, b) for a, b in combinations(range(self.ranking.n_methods), 2)]
+
+    @cached_property
+    def _rows(self) -> dict[frozenset[str], int]:
+        return {frozenset((pair.a, pair.b)): row for row, pair in enumerate(self.pairs)}
+
+    def row_of(self, pair: Pair) -> int:
+        """Where in `pairs` these two methods are. The pair may be from another ranking of them."""
+        return self._rows[frozenset((pair.a, pair.b))]
 
     def _pair(self, a: int, b: int) -> Pair:
         ranking, ranked = self.ranking, self.ranking.ranked
@@ -98,6 +134,8 @@ class RankTests:
         return self._p_values[test]
 
     def _run(self, test: str) -> np.ndarray | None:
+        if not self.can_run:
+            return np.ones(len(self.pairs))
         if test == "wilcoxon":
             return np.array([pair.wilcoxon.p for pair in self.pairs])
         if test == "sign":
@@ -112,7 +150,7 @@ class RankTests:
     def adjusted(self, test: str | None = None, correction: str | None = None) -> np.ndarray:
         """The adjusted p-values of `pairs`, by default those of the chosen post-hoc test."""
         settings = self.ranking.settings
-        test = test or settings.test
+        test = test or self.chosen
         if (p := self.p_values(test)) is None:
             raise InputError(
                 "Conover's test is undefined when all datasets rank the methods alike. Give another --posthoc."
@@ -123,11 +161,11 @@ class RankTests:
         """The pair with the one that a test favours first, which need not be the one of better mean rank."""
         wins, _, losses = pair.wins_ties_losses
         leads = {"wilcoxon": pair.wilcoxon.rank_biserial, "sign": wins - losses}
-        return (pair.a, pair.b) if leads.get(test or self.ranking.settings.test, 0) >= 0 else (pair.b, pair.a)
+        return (pair.a, pair.b) if leads.get(test or self.chosen, 0) >= 0 else (pair.b, pair.a)
 
     def separated_pairs(self) -> set[tuple[str, str]]:
         ranking = self.ranking
-        if ranking.settings.test == "nemenyi":  # the same verdicts as its p-values, which are slow
+        if self.chosen == "nemenyi" and self.can_run:  # the same verdicts as its p-values, which are slow
             means, difference = ranking.mean_ranks, self.nemenyi_cd
             return {(a, b) for a, b in combinations(ranking.order, 2) if means[b] - means[a] > difference}
         return {self.direction(pair) for pair, p in zip(self.pairs, self.adjusted(), strict=True) if p < ranking.alpha}
@@ -140,7 +178,7 @@ class RankTests:
 
     def against(self, control: str) -> list[AgainstControl]:
         pairs = [pair for pair in self.pairs if control in (pair.a, pair.b)]
-        if not pairs:
+        if not self.can_run:
             return []
         others, means = [pair.b if pair.a == control else pair.a for pair in pairs], self.ranking.mean_ranks
         z = (means[control] - np.array([means[name] for name in others])) / self._rank_error

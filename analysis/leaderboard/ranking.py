@@ -9,10 +9,11 @@ from typing import Self
 import numpy as np
 
 from ...data.files import InputError, did_you_mean, listing
-from ..model import Cell, Direction, ScoreTable
+from ..model import Cell, ScoreTable
 from ..settings import Settings
 from ..stats.ties import Ranked, rank_rows, with_worst
 from ..stats.units import unit_codes
+from .families import family_means
 from .selection import select, with_ranked_names
 
 _MOST_SCALE_RATIO = 10
@@ -138,19 +139,6 @@ class Ranking:
         return self.of(replace(self.table, metric=metric), replace(self.settings, control=None, rope=None))
 
     def families_once(self) -> Self:
-        """With each family replaced by its mean scores."""
-        used = self.used
-        keys = [
-            (family in self.families, family if family in self.families else name)
-            for name, family in zip(used.datasets, used.families, strict=True)
-        ]
-        distinct = sorted(set(keys))
-        codes = np.array(list(map({key: code for code, key in enumerate(distinct)}.get, keys)))
-        gains = np.where(used.lower_by_dataset, -used.scores, used.scores) if used.lower_is_better_on else used.scores
-        means = np.array([gains[codes == code].mean(axis=0) for code in range(len(distinct))])
-        measure = replace(
-            used.measure.with_values(means), direction=Direction(used.lower_is_better), is_one_metric=True
-        )
-        names = [name for _, name in distinct]
-        table = ScoreTable(names, self.order, used.metric, {used.metric: measure}, families=[""] * len(names))
-        return self.of(table, self.settings.for_part())
+        """With each family as one dataset. The control and the rope stay as they are."""
+        table = family_means(self.used, rescale=self.settings.scale_free or not self.has_one_scale)
+        return self.of(table, replace(self.settings.for_part(), control=self.settings.control, rope=self.rope))

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from ...data.files.run_format import DatasetFacts, Manifest
-from ...data.metrics import Outputs
+from ...data.metrics import Outputs, find_metric
 from .examples import Examples
 from .measure import Anchors, Costs, Measure
 from .notice import Notice, sentences
@@ -81,6 +81,20 @@ class ScoreTable:
         if largest <= 1 + 1e-6:
             return 1.0
         return 100.0 if largest > 20 or metric.lower_is_better is False else None
+
+    @cached_property
+    def score_range(self) -> tuple[float, float]:
+        """The least and the most that a score can be, as far as the metric's name and its values agree on that."""
+        repeats, metric = self.measure.repeats, self.measure.metric
+        values = np.concatenate([self.scores.ravel(), repeats.values if repeats else []])
+        least, most = np.nanmin(values), np.nanmax(values)
+        low, high = (find_metric(metric.name) or metric).range
+        if scale := self.full_scale:
+            is_signed = -1 <= low < 0  # as a correlation is
+            low, high = -scale if is_signed else 0, scale
+        elif self.lower_is_better:
+            low = max(low, 0)
+        return low if least >= low else -math.inf, high if most <= high else math.inf
 
     # What is behind a cell.
 

@@ -37,6 +37,9 @@ def as_dict(comparison: "Comparison", bayes: bool, intervals: bool, leaderboard:
         "missing": list(map(list, comparison.missing)),
         "missing_policy": comparison.settings.missing,
         "methods_differ": comparison.methods_differ,
+        "overall_test": comparison.overall_test and comparison.overall_test._asdict(),
+        "lead": _lead(comparison),
+        "places": comparison.places,
     }
     out |= dict(zip(_TEST_KEYS, comparison.friedman if comparison.has_tests else [None] * len(_TEST_KEYS), strict=True))
     out["nemenyi_cd"] = comparison.nemenyi_cd if comparison.has_tests else None
@@ -60,6 +63,13 @@ def as_dict(comparison: "Comparison", bayes: bool, intervals: bool, leaderboard:
     if claims := comparison.claims:
         out["claims"] = [claim._asdict() for claim in claims]
     return out | {"verdict": comparison.verdict, "cautions": comparison.cautions, "how_read": comparison.table.notes}
+
+
+def _lead(comparison: "Comparison") -> dict[str, Any] | None:
+    if (lead := comparison.lead) is None:
+        return None
+    unit = comparison.about.metric if lead.scale == "metric" else lead.scale
+    return {"a": lead.a, "b": lead.b, **lead.advantage._asdict(), "unit": unit}
 
 
 def _where_they_apply(comparison: "Comparison") -> dict[str, Any]:
@@ -86,7 +96,8 @@ def _where_they_apply(comparison: "Comparison") -> dict[str, Any]:
             name for name in comparison.table.datasets if name in comparison.table.lower_is_better_on
         ]
     if comparison.families:
-        out |= {"families": comparison.families, "mean_ranks_families_once": comparison.families_once().mean_ranks}
+        out |= {"families": comparison.families, "mean_ranks_families_once": comparison.independent.mean_ranks}
+        out["pairs_families_once"] = _pairs(comparison.independent, False) if comparison.independent.has_tests else []
     if comparison.trade_offs and comparison.about.cost_unit != "seconds":
         out["cost"] = comparison.about.cost_unit
     if comparison.published:

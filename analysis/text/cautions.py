@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...data.files import counted, listing
 from ..leaderboard.sheets import accuracy_of, is_below_majority
 from ..stats.paired import wilcoxon_can_reject
-from ..stats.rank_tests import friedman_can_reject
+from .legends import units_text
 from .wording import WORST_IN_MEANS, joined
 
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 def _disagreements(comparison: "Comparison") -> list[str]:
+    if comparison.n_methods == 2:
+        return []
     found = defaultdict(list)
     rejected = (comparison.adjusted(*how) < comparison.alpha for how in (("nemenyi",), ("wilcoxon", "holm")))
     for pair, by_ranks, by_pairs in zip(comparison.pairs, *rejected, strict=True):
@@ -36,12 +38,11 @@ def cautions(comparison: "Comparison") -> list[str]:
     if comparison.one_dataset:
         lines += comparison.one_dataset.cautions
     if comparison.has_tests:
-        lines += [
-            *_of_scales(comparison),
-            *_too_few(comparison),
-            *_disagreements(comparison),
-            *_of_assumptions(comparison),
-        ]
+        lines += _of_scales(comparison)
+    if comparison.independent.has_tests:
+        lines += [*_too_few(comparison), *_disagreements(comparison.independent)]
+    if comparison.has_tests:
+        lines += _of_assumptions(comparison)
     return [*lines, *_at_edges(comparison), *_of_the_data(comparison)]
 
 
@@ -75,8 +76,13 @@ def _of_assumptions(comparison: "Comparison") -> list[str]:
     if comparison.families:
         sizes = joined([f"{count} '{name}'" for name, count in comparison.families.items()])
         lines.append(
-            f"The tests take datasets to be independent, but the {sizes} datasets each share their bags. "
-            "The p-values are therefore too small."
+            f"The {sizes} datasets are not independent, so the verdict and its tests count each such family once. "
+            "Mean ranks and mean scores still weigh every dataset alike."
+        )
+    if comparison.about.has_protocol_tests:
+        lines.append(
+            "The study's own diagram and claims count every dataset, as its protocol says, so their p-values are too "
+            "small."
         )
     if comparison.settings.correction == "shaffer" and comparison.n_methods > 2:
         lines.append(
@@ -167,19 +173,17 @@ def cannot_reject(comparison: "Comparison", test: str) -> bool:
 
 
 def _too_few(comparison: "Comparison") -> list[str]:
-    n, k, n_pairs = comparison.n_datasets, comparison.n_methods, len(comparison.pairs)
-    unable, lines = [], []
-    if not friedman_can_reject(n, k, comparison.friedman_alpha):
+    once, unable = comparison.independent, []
+    n, k, n_pairs = once.n_datasets, once.n_methods, math.comb(once.n_methods, 2)
+    # The least that Friedman's exact p-value can be is the chance that all datasets give the same order.
+    if k > 2 and (n - 1) * math.lgamma(k + 1) <= -math.log(once.friedman_alpha):
         unable.append("Friedman")
-    if cannot_reject(comparison, "nemenyi"):
+    if k > 2 and cannot_reject(once, "nemenyi"):
         unable.append("Nemenyi")
-    if not wilcoxon_can_reject(n, n_pairs, comparison.alpha):
-        needed = next(count for count in range(n, 1000) if wilcoxon_can_reject(count, n_pairs, comparison.alpha))
-        unable.append(f"Wilcoxon-Holm (it needs {needed} for {counted(n_pairs, 'pair')})")
-    if unable:
-        lines.append(f"Too few datasets: with {n}, {joined(unable)} cannot reject, whatever the scores.")
-    if comparison.methods_differ and (n - 1) * math.lgamma(k + 1) <= -math.log(comparison.friedman_alpha):
-        lines.append(
-            "With so few datasets, Friedman's χ² approximation overstates the evidence: an exact test could not reject."
+    if not wilcoxon_can_reject(n, n_pairs, once.alpha):
+        needed = next(count for count in range(n, 1000) if wilcoxon_can_reject(count, n_pairs, once.alpha))
+        unable.append(
+            f"{once.test_label() if k == 2 else 'Wilcoxon-Holm'} (it needs {needed} for {counted(n_pairs, 'pair')})"
         )
-    return lines
+    count = units_text(comparison) if comparison.families else n
+    return [f"Too few datasets: with {count}, {joined(unable)} cannot reject, whatever the scores."] if unable else []

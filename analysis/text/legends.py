@@ -4,10 +4,15 @@ from typing import TYPE_CHECKING
 
 from ...data.files import counted, listing
 from ..leaderboard.measures import FEWEST_UNITS, FEWEST_UPSETS
-from .wording import WORST_IN_MEANS, joined, level_text, share_text
+from .wording import WORST_IN_MEANS, joined, level_text, numbers_text, share_text
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
+
+PLACES_LEGEND = (
+    "A method's places are those that the tests leave open: it is behind each method that is significantly better, "
+    "and ahead of each that is significantly worse."
+)
 
 
 def how_sure(comparison: "Comparison") -> list[str]:
@@ -109,4 +114,28 @@ def bayesian_question(comparison: "Comparison") -> str:
         f"The Bayesian correlated t-test asks how likely it is that a or b is better by more than {comparison.rope:g}, "
         "or that "
         "they are within that (the rope)."
+    )
+
+
+def lead_sentence(comparison: "Comparison") -> str:
+    lead, metric = comparison.lead, comparison.about.metric
+    assert lead is not None
+    measure = {
+        "metric": f"in {'mean ' if comparison.n_datasets > 1 else ''}{metric}",
+        "ratio": f"in {metric}, as a ratio that favours {lead.a} above 1,",
+        "normalised": "in mean normalised score",
+    }[lead.scale]
+    value, low, high = numbers_text(lead.advantage, 4 if lead.scale == "ratio" else 3)
+    start = f"The lead of {lead.a} over {lead.b} {measure} is {value}"
+    if not lead.advantage.has_interval:
+        return f"{start}. It has no interval, because it does not vary in these results."
+    return f"{start} ({level_text(comparison.alpha)} interval {low} to {high})."
+
+
+def pairs_legend(comparison: "Comparison") -> str:
+    """What the counts and tests of pairs are of, where that is not simply the datasets."""
+    return (
+        f"Wins and tests are over {units_text(comparison)}, with each family's mean score."
+        if comparison.families
+        else ""
     )

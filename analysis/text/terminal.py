@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from ...data.files import aligned
 from ..leaderboard.one_dataset import OneDataset
-from .legends import bayesian_question, how_sure, leaderboard_legend, statistic_title
-from .wording import interval_text, level_text, p_text
+from .legends import bayesian_question, how_sure, interval_method, leaderboard_legend, pairs_legend, statistic_title
+from .wording import interval_text, level_text, p_text, places_text
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
@@ -43,8 +43,10 @@ def as_text(comparison: "Comparison", bayes: bool = False, intervals: bool = Fal
         blocks.append(_leaderboard_text(comparison))
     if comparison.has_tests and leaderboard:
         blocks.append(how_sure(comparison))
-    if comparison.has_tests:
-        blocks.append(_pairs_text(comparison, bayes))
+    if comparison.independent.has_tests:
+        blocks.append(_pairs_text(comparison.independent, bayes))
+        if comparison.families:
+            blocks[-1].append(f"  {pairs_legend(comparison)}")
     blocks += map(_published_text, comparison.published)
     blocks.append([f"Claim: {claim.statement}: {claim.label}." for claim in comparison.claims])
     blocks += [doubts[of_reading:], [f"Read: {line}" for line in comparison.table.notes]]
@@ -62,7 +64,12 @@ def _ranks_text(comparison: "Comparison", intervals: bool) -> list[str]:
         ends = comparison.rank_intervals[name] if intervals else [math.nan]
         interval = "" if math.isnan(ends[0]) else " [{:.2f}, {:.2f}]".format(*ends)
         rows.append([name, f"{comparison.mean_ranks[name]:.3f}{interval}", f"{comparison.mean_scores[name]:.4g}"])
-    return aligned(rows if comparison.has_one_scale else [row[:2] for row in rows])
+    rows = rows if comparison.has_one_scale else [row[:2] for row in rows]
+    if comparison.independent.has_tests:
+        column = ["places", *map(places_text, comparison.places.values())]
+        rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
+    legend = [f"  The {level_text(comparison.alpha)} intervals come from {interval_method(comparison)}."]
+    return aligned(rows) + (legend if intervals and comparison.independent.has_tests else [])
 
 
 def _leaderboard_text(comparison: "Comparison") -> list[str]:
@@ -76,7 +83,7 @@ def _leaderboard_text(comparison: "Comparison") -> list[str]:
 
 
 def _pairs_text(comparison: "Comparison", bayes: bool) -> list[str]:
-    tests = list(dict.fromkeys([comparison.settings.test, "wilcoxon", "nemenyi"]))
+    tests = comparison.about.tests_shown
     rows = [["a", "b", "wins/ties/losses", *(f"{comparison.settings.label(test)} p" for test in tests)]]
     if bayes:
         rows[0].append("P(a) / P(rope) / P(b)")
@@ -88,8 +95,7 @@ def _pairs_text(comparison: "Comparison", bayes: bool) -> list[str]:
         if bayes:
             row.append(" / ".join(f"{p:.3f}" for p in comparison.bayesian(pair.a, pair.b)))
         rows.append(row)
-    legend = (
-        f"  * under α = {comparison.alpha:g}, for a unless it says b. "
-        f"Nemenyi's critical difference is {comparison.nemenyi_cd:.3f}."
-    )
+    legend = f"  * under α = {comparison.alpha:g}, for a unless it says b."
+    if "nemenyi" in tests:
+        legend += f" Nemenyi's critical difference is {comparison.nemenyi_cd:.3f}."
     return [*aligned(rows), legend]

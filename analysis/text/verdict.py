@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from ...data.files import counted
 from ..leaderboard.one_dataset import OneDataset
-from .wording import joined, level_text, p_equals, wilcoxon_phrase
+from .over_datasets import over_datasets
+from .wording import joined, level_text, p_equals
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
@@ -47,7 +48,7 @@ def _from_the_tests(comparison: "Comparison") -> list[str]:
         if comparison.n_datasets == 1:
             lines.append("One dataset will do if every method has folds, seeds or per-example predictions.")
         return lines
-    lines = [*_of_the_ranks(comparison), *_of_two_methods(comparison), *_of_the_control(comparison)]
+    lines = over_datasets(comparison)
     if comparison.trade_offs:
         cost = "time" if comparison.about.cost_unit == "seconds" else comparison.about.cost_unit
         lines.append(
@@ -55,48 +56,6 @@ def _from_the_tests(comparison: "Comparison") -> list[str]:
             f"{joined(comparison.trade_offs['ranks'].front)}."
         )
     return lines
-
-
-def _of_the_ranks(comparison: "Comparison") -> list[str]:
-    size = f"{counted(comparison.n_methods, 'method')} on {counted(comparison.n_datasets, 'dataset')}"
-    best = comparison.mean_ranks[comparison.order[0]]
-    leaders = [name for name in comparison.order if comparison.mean_ranks[name] == best]
-    lead = f"{joined(leaders)} {'has' if len(leaders) == 1 else 'share'} the best mean rank ({best:.2f})"
-    friedman = f"{p_equals(comparison.friedman.p)}, α = {comparison.friedman_alpha:g}"
-    if comparison.methods_differ:
-        return [
-            f"The methods differ in {comparison.table.metric}, and {lead}.",
-            f"Friedman's test rejects that the {size} rank alike ({friedman}).",
-            *(_against_the_rest(comparison, name) for name in leaders[:2]),
-        ]
-    by_whom = " by Friedman's test" if (comparison.adjusted() < comparison.alpha).any() else ""
-    return [
-        f"No significant difference in {comparison.table.metric} was found among the {size}{by_whom}.",
-        f"Friedman's test does not reject ({friedman}). "
-        "That is a lack of evidence, not proof that the methods perform alike.",
-        f"{lead}, which may be chance. Pairwise results are shown for completeness only.",
-    ]
-
-
-def _of_two_methods(comparison: "Comparison") -> list[str]:
-    if comparison.n_methods != 2:
-        return []
-    [pair] = comparison.pairs
-    wins, ties, losses = pair.wins_ties_losses
-    why = ", whose wins are larger" if pair.wilcoxon.rank_biserial < 0 and wins > losses else ""
-    return [f"{pair.a} wins {wins}, ties {ties} and loses {losses}; {wilcoxon_phrase(pair, comparison.alpha)}{why}."]
-
-
-def _of_the_control(comparison: "Comparison") -> list[str]:
-    if not comparison.against_control:
-        return []
-    differing = [row for row in comparison.against_control if row.bonferroni_dunn_p < comparison.alpha]
-    better = joined([row.method for row in differing if row.z > 0]) or "none"
-    worse = joined([row.method for row in differing if row.z < 0]) or "none"
-    return [
-        f"Against the control {comparison.settings.control}, by Bonferroni-Dunn: significantly better, {better}; "
-        f"significantly worse, {worse}."
-    ]
 
 
 def _on_one_dataset(comparison: "Comparison", found: OneDataset) -> list[str]:
@@ -117,28 +76,6 @@ def _on_one_dataset(comparison: "Comparison", found: OneDataset) -> list[str]:
         f"{best} scores {score}.",
         f"The test is {found.test} ({level}). It asks: {found.question}",
     ]
-
-
-def _against_the_rest(comparison: "Comparison", name: str) -> str:
-    beats, loses, open_ = [], [], []
-    for pair, p in zip(comparison.pairs, comparison.adjusted(), strict=True):
-        if name in (pair.a, pair.b):
-            side = open_ if p >= comparison.alpha else beats if comparison.direction(pair)[0] == name else loses
-            side.append(pair.b if pair.a == name else pair.a)
-    phrases = {
-        "is significantly better than": beats,
-        "is significantly worse than": loses,
-        "is not shown to differ from": open_,
-    }
-    return (
-        f"By {comparison.settings.label()} at α = {comparison.alpha:g}, {name} "
-        + "; it ".join(
-            f"{words} {joined(names) if len(names) <= 8 else f'{len(names)} of the others'}"
-            for words, names in phrases.items()
-            if names
-        )
-        + "."
-    )
 
 
 def caveats(comparison: "Comparison") -> list[str]:

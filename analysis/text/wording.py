@@ -52,3 +52,8 @@ def wilcoxon_phrase(pair: Pair, alpha: float) -> str:
         return f"Wilcoxon's test favours neither (two-sided {p_equals(test.p)})"
     verb = "favours" if test.p < alpha else "leans, not significantly, to"
     return f"Wilcoxon's test {verb} {pair.a if test.rank_biserial > 0 else pair.b} (two-sided {p_equals(test.p)})"
+
+
+def places_text(places: list[int]) -> str:
+    best, worst = places
+    return str(best) if best == worst else f"{best} to {worst}"

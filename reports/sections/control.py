@@ -3,6 +3,7 @@
 from functools import partial
 
 from ...analysis import Comparison
+from ...analysis.text.legends import pairs_legend
 from ..plots.critical_difference import Diagram, draw_diagram
 from ..render.blocks import Block, Figure, Table, TableCell, present
 from ..render.cells import number, p_cell
@@ -13,7 +14,7 @@ from .shared import alpha_text
 
 def section(page: Context) -> list[Block]:
     comparison = page.comparison
-    if not (comparison.has_tests and comparison.about.control):
+    if not comparison.against_control or comparison.n_methods == 2:  # two methods have their paired test
         return []
     return present(_control_diagram(page), folded_if_long("Each method", _control_table(comparison)))
 
@@ -24,9 +25,10 @@ def _control_diagram(page: Context) -> Figure:
         f"Methods outside the shaded band differ from {comparison.about.control} at {alpha_text(comparison.alpha)}."
     )
     draw = partial(
-        draw_diagram, Diagram(comparison.mean_ranks, [], comparison.bonferroni_dunn_cd, comparison.about.control)
+        draw_diagram,
+        Diagram(comparison.independent.mean_ranks, [], comparison.bonferroni_dunn_cd, comparison.about.control),
     )
-    return Figure("cd-control", "Bonferroni-Dunn", caption, draw, page.look)
+    return Figure("cd-control", "Bonferroni-Dunn", f"{caption} {pairs_legend(comparison)}".strip(), draw, page.look)
 
 
 def _control_table(comparison: Comparison) -> Table | None:

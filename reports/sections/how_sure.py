@@ -7,7 +7,7 @@ from ...data.files import listing
 from ..render.blocks import Block, Table, TableCell, fold, present
 from .context import Context
 from .folding import folded_if_long
-from .shared import diagram, ranks_of_parts
+from .shared import ranks_of_parts
 
 
 def section(page: Context) -> list[Block]:
@@ -15,7 +15,7 @@ def section(page: Context) -> list[Block]:
     if not comparison.has_tests:
         return []
     fragile = folded_if_long("The findings that can vanish", _fragile_table(comparison, comparison.fragility))
-    return present(" ".join(how_sure(comparison)), fragile, _families_once(page))
+    return present(" ".join(how_sure(comparison)), fragile, _families_once(comparison))
 
 
 def _fragile_table(comparison: Comparison, found: Fragility) -> Table | None:
@@ -41,16 +41,8 @@ def _fragile_table(comparison: Comparison, found: Fragility) -> Table | None:
     return Table("fragile", caption, header[: len(rows[0])], rows) if rows else None
 
 
-def _families_once(page: Context) -> Block | None:
-    comparison = page.comparison
+def _families_once(comparison: Comparison) -> Block | None:
     if not comparison.families:
         return None
-    once = comparison.families_once()
-    table = ranks_of_parts(
-        comparison, "ranks-families-once", "counted", {"every dataset": comparison, "each family once": once}
-    )
-    blocks: list[Block] = ["Here each set of datasets that share their bags is replaced by its mean scores.", table]
-    if once.has_tests:
-        title = f"{once.n_datasets} independent units"
-        blocks.append(diagram(page, once, "cd-families-once", title, comparison.about.test))
-    return fold("Each family counted once", *blocks)
+    parts = {"every dataset": comparison, "each family once": comparison.independent}
+    return fold("Each family counted once", ranks_of_parts(comparison, "ranks-families-once", "counted", parts))

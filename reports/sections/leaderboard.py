@@ -7,8 +7,8 @@ import numpy as np
 
 from ...analysis import Comparison
 from ...analysis.stats.estimates import Estimate
-from ...analysis.text.legends import interval_method, leaderboard_legend, statistic_title
-from ...analysis.text.wording import level_text, share_text
+from ...analysis.text.legends import PLACES_LEGEND, interval_method, leaderboard_legend, statistic_title
+from ...analysis.text.wording import level_text, places_text, share_text
 from ...data.files import counted
 from ..plots.intervals import draw_intervals
 from ..render.blocks import Block, Figure, Table, TableCell, fold, present
@@ -16,7 +16,7 @@ from ..render.cells import best_in_bold, number
 from ..render.digits import usual_decimals
 from .context import Context
 from .folding import folded_if_long
-from .shared import diagram, which_are_shown
+from .shared import diagram, protocol_diagram, which_are_shown
 
 _MOST_INTERVALS = 20
 
@@ -25,16 +25,34 @@ def section(page: Context) -> list[Block]:
     comparison = page.comparison
     if not comparison.has_tests:
         return []
-    main, *others = (
-        diagram(page, comparison, f"cd-{test}", f"Critical-difference diagram: {comparison.test_label(test)}", test)
-        for test in dict.fromkeys([comparison.about.test, "wilcoxon", "nemenyi"])
-    )
+    diagrams, others = _diagrams(page), _other_diagrams(page)
     return present(
-        replace(main, is_main=True),
+        *(replace(figure, is_main=True) for figure in diagrams),
         _intervals_figure(page),
         folded_if_long("The whole leaderboard", leaderboard_table(comparison, page.digits), is_vital=True),
         fold("The diagram by other tests, and the ranks' intervals", *others, ranks_table(comparison)),
     )
+
+
+def _diagrams(page: Context) -> list[Figure]:
+    """A study's own diagram comes first, and counts every dataset. Any other counts each family once."""
+    comparison, test = page.comparison, page.comparison.about.test
+    title = f"Critical-difference diagram: {comparison.test_label()}"
+    if not comparison.about.has_protocol_tests:
+        return [diagram(page, comparison, f"cd-{test}", title, test)] if comparison.independent.has_tests else []
+    figures = [protocol_diagram(page, comparison, f"cd-{test}", title)]
+    if comparison.independent.has_tests:
+        figures.append(diagram(page, comparison, "cd-families-once", "The same, with each family counted once", test))
+    return figures
+
+
+def _other_diagrams(page: Context) -> list[Figure]:
+    comparison = page.comparison
+    return [
+        diagram(page, comparison, f"cd-{test}", f"Critical-difference diagram: {comparison.test_label(test)}", test)
+        for test in comparison.about.tests_shown[1:]
+        if comparison.independent.has_tests
+    ]
 
 
 def _intervals_figure(page: Context) -> Figure:
@@ -58,6 +76,7 @@ def _intervals_figure(page: Context) -> Figure:
 def leaderboard_table(comparison: Comparison, digits: int | None) -> Table:
     board = comparison.leaderboard
     columns = {"mean rank": best_in_bold(list(comparison.mean_ranks.values()), True, 2 if digits is None else digits)}
+    columns["places"] = [TableCell(places_text(places)) for places in comparison.places.values()]
     for statistic, intervals in board.statistics.items():
         decimals = 0 if statistic == "elo" else 3 if digits is None else digits
         is_lower_better = statistic == "relative" and comparison.about.lower_is_better
@@ -70,7 +89,11 @@ def leaderboard_table(comparison: Comparison, digits: int | None) -> Table:
         decimals = usual_decimals(np.array(means), digits, None)
         columns[f"mean {comparison.about.metric}"] = best_in_bold(means, comparison.about.lower_is_better, decimals)
     caption = " ".join(
-        [f"{comparison.n_methods} methods on {comparison.n_datasets} datasets.", *leaderboard_legend(comparison)]
+        [
+            f"{comparison.n_methods} methods on {comparison.n_datasets} datasets.",
+            PLACES_LEGEND,
+            *leaderboard_legend(comparison),
+        ]
     )
     if board.first:
         columns["comes first"] = [TableCell(share_text(share), share) for share in board.first.values()]

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...analysis import Comparison
 from ...analysis.stats.bayesian import bayesian_samples
+from ...analysis.text.legends import pairs_legend
 from ...analysis.text.wording import p_text
 from ..plots.scatter import draw_scatter
 from ..render.blocks import Block, Figure, Html, Table, TableCell, fold, present
@@ -19,16 +20,22 @@ _ALL_BAYESIAN_PAIRS_UP_TO, _MOST_SCORES_EXPLORED = 10, 200_000
 
 
 def section(page: Context) -> list[Block]:
-    comparison = page.comparison
+    comparison, once = page.comparison, page.comparison.independent
     if not comparison.has_tests:
         return []
+    scatter = fold("The first pair's scatter plot, as exported", _scatter(page), is_printed=False)
+    if not once.has_tests:
+        return [_explorer(page), scatter]
+    matrix, effects, bayesian = _matrix_table(once), _pairs_table(once), _bayesian_table(once)
+    for table in filter(None, (matrix, effects, bayesian)):
+        table.caption = f"{table.caption} {pairs_legend(comparison)}".strip()
     no_rope = f"'{comparison.about.metric}' has no natural scale, so the Bayesian test needs --rope."
     return present(
-        folded_if_long("The matrix of all pairs", _matrix_table(comparison)),
+        folded_if_long("The matrix of all pairs", matrix),
         _explorer(page),
-        fold("The first pair's scatter plot, as exported", _scatter(page), is_printed=False),
-        folded("Effect sizes and all p-values", _pairs_table(comparison)),
-        fold("Bayesian signed-rank test", _bayesian_table(comparison) or no_rope),
+        scatter,
+        folded("Effect sizes and all p-values", effects),
+        fold("Bayesian signed-rank test", bayesian or no_rope),
     )
 
 
@@ -51,7 +58,7 @@ def _matrix_table(comparison: Comparison) -> Table:
 
 
 def _pairs_table(comparison: Comparison) -> Table:
-    tests = list(dict.fromkeys([comparison.about.test, "wilcoxon", "nemenyi"]))
+    tests = comparison.about.tests_shown
     header = [
         "a",
         "b",

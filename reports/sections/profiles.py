@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ...analysis.text.legends import normalisation
+from ...analysis.text.legends import normalisation, pairs_legend
 from ...analysis.text.wording import p_equals
 from ..plots.heatmap import PairCell, draw_heatmap
 from ..plots.profiles import draw_profiles
@@ -28,7 +28,7 @@ def _heatmap(page: Context) -> Figure:
         )
     in_points = comparison.has_one_scale and comparison.about.full_scale == 1
     cells = {}
-    for pair, p in zip(comparison.pairs, comparison.adjusted().tolist(), strict=True):
+    for pair, p in zip(comparison.independent.pairs, comparison.independent.adjusted().tolist(), strict=True):
         if pair.a in names and pair.b in names:
             for row, column, step in ((pair.a, pair.b, 1), (pair.b, pair.a, -1)):
                 gain, counts = means[row] - means[column], "/".join(map(str, pair.wins_ties_losses[::step]))
@@ -39,6 +39,7 @@ def _heatmap(page: Context) -> Figure:
         f"where there is room, its wins/ties/losses and the p-value of {comparison.test_label()}. "
         f"Bold is under {alpha_text(comparison.alpha)}.{which_are_shown(names, comparison)}"
     )
+    caption = f"{caption} {pairs_legend(comparison)}".strip()
     return Figure("heatmap", "Multi-comparison heatmap", caption, partial(draw_heatmap, names, cells), page.look)
 
 

@@ -7,7 +7,9 @@ from bagbench import __version__
 from ...analysis import Comparison
 from ...analysis.about import About
 from ...analysis.leaderboard.one_dataset import OneDataset
-from ...analysis.text.legends import interval_method, normalisation
+from ...analysis.leaderboard.pair_tests import OverallTest
+from ...analysis.text.legends import interval_method, normalisation, units_text
+from ...analysis.text.over_datasets import overall_p_text
 from ...analysis.text.verdict import caveats
 from ...analysis.text.wording import WORST_IN_MEANS, joined, level_text, p_equals
 from ...data.files import counted
@@ -35,8 +37,7 @@ def methods_paragraph(comparison: Comparison) -> tuple[str, list[str]]:
             protocol_sentence(comparison.about),
             *caveats(comparison),
             *_of_the_table(comparison),
-            _of_friedman(comparison),
-            *_of_the_pairs(comparison),
+            *_of_the_tests(comparison),
         ]
         text = " ".join(
             filter(None, [*sentences, *_of_the_leaderboard(comparison), f"The analysis used bagbench {__version__}."])
@@ -65,12 +66,33 @@ def _of_the_table(comparison: Comparison) -> list[str]:
     return sentences
 
 
-def _of_friedman(comparison: Comparison) -> str:
+def _of_the_tests(comparison: Comparison) -> list[str]:
+    once, overall, sentences = comparison.independent, comparison.overall_test, []
+    if comparison.about.has_protocol_tests:
+        friedman = comparison.friedman
+        sentences.append(
+            f"Counting every dataset as independent, as the study's protocol does, gives Friedman's "
+            f"χ²({comparison.n_methods - 1}) = {friedman.chi2:.2f}, {p_equals(friedman.p)}, and a Nemenyi critical "
+            f"difference of {comparison.nemenyi_cd:.2f}."
+        )
+    if overall is None:
+        return [*sentences, "The datasets are all of one family, so there are no independent datasets to test over."]
+    if comparison.families:
+        sentences.append(
+            "Datasets of one family are not independent, so for the following tests each family was replaced by its "
+            f"mean scores, which left {units_text(comparison)}."
+        )
+    if overall.test == "friedman":
+        return [*sentences, _of_friedman(once, overall), *_of_the_pairs(once)]
+    return [*sentences, *_of_the_pairs(once)]
+
+
+def _of_friedman(comparison: Comparison, overall: OverallTest) -> str:
     friedman, k, n = comparison.friedman, comparison.n_methods, comparison.n_datasets
     outcome = "rejected" if comparison.methods_differ else "did not reject"
     text = (
         f"The Friedman test (Friedman, 1937), corrected for ties, {outcome} the hypothesis of equal mean ranks at "
-        f"α = {comparison.friedman_alpha:g}: χ²({k - 1}) = {friedman.chi2:.2f}, {p_equals(friedman.p)}"
+        f"α = {comparison.friedman_alpha:g}: χ²({k - 1}) = {friedman.chi2:.2f}, {overall_p_text(overall)}"
     )
     if friedman.iman_davenport_f is None:
         return f"{text}."
@@ -83,12 +105,17 @@ def _of_friedman(comparison: Comparison) -> str:
 def _of_the_pairs(comparison: Comparison) -> list[str]:
     about, exact = comparison.about, [pair.wilcoxon.exact for pair in comparison.pairs]
     how = "exact" if all(exact) else "by the normal approximation" if not any(exact) else "exact where feasible"
-    sentences = [
+    wilcoxon = (
         f"Pairs were compared at α = {comparison.alpha:g} by two-sided Wilcoxon signed-rank tests (Wilcoxon, 1945), "
-        f"{how}, with "
-        f"zero differences {_ZEROS[about.zeros]}, and adjusted by {_correction(comparison)}; and by the Nemenyi test "
-        f"(Nemenyi, 1963), with a critical difference of {comparison.nemenyi_cd:.2f}."
-    ]
+        f"{how}, with zero differences {_ZEROS[about.zeros]}"
+    )
+    if comparison.n_methods == 2:
+        sentences = [f"{wilcoxon}: {p_equals(comparison.pairs[0].wilcoxon.p)}."]
+    else:
+        sentences = [
+            f"{wilcoxon}, and adjusted by {_correction(comparison)}; and by the Nemenyi test (Nemenyi, 1963), with a "
+            f"critical difference of {comparison.nemenyi_cd:.2f}."
+        ]
     if about.is_scale_free:
         unit = (
             f"the gap between {joined(comparison.anchors)}" if comparison.anchors else "the mean size of the two scores"
@@ -98,7 +125,7 @@ def _of_the_pairs(comparison: Comparison) -> list[str]:
         sentences.append(f"We also used {_OTHER_TESTS[about.test]}, with the same adjustment.")
     if comparison.methods_differ:
         sentences.append(f"Our conclusions rest on {comparison.test_label()}.")
-    if about.control:
+    if about.control and comparison.n_methods > 2:
         sentences.append(
             f"Methods were compared with the control, {about.control}, by the Bonferroni-Dunn test (Dunn, 1961)."
         )
@@ -107,8 +134,6 @@ def _of_the_pairs(comparison: Comparison) -> list[str]:
             "Practical equivalence was assessed by the Bayesian signed-rank test (Benavoli et al., 2017), with a "
             f"region of ±{comparison.rope:g} and a prior strength of 0.5."
         )
-    if comparison.families:
-        sentences.append("Some datasets share their bags and are not independent, so these p-values are too small.")
     return sentences
 
 

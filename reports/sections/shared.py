@@ -4,6 +4,8 @@ from functools import partial
 
 from ...analysis import Comparison
 from ...analysis.text.cautions import cannot_reject
+from ...analysis.text.legends import units_text
+from ...analysis.text.over_datasets import overall_p_text
 from ...analysis.text.wording import p_equals
 from ...data.files import InputError, listing
 from ..plots.critical_difference import Diagram, draw_diagram
@@ -25,10 +27,34 @@ def which_are_shown(names: list[str], comparison: Comparison) -> str:
 
 
 def diagram(page: Context, comparison: Comparison, name: str, title: str, test: str) -> Figure:
+    """With each family counted once."""
+    figure = _diagram(page, comparison.independent, name, title, test)
+    if comparison.families:
+        figure.caption += f" The ranks are over {units_text(comparison)}, with each family's mean score."
+    if comparison.overall_test and not comparison.methods_differ:
+        figure.caption += (
+            f" The test of all methods together finds no difference at {alpha_text(comparison.friedman_alpha)} "
+            f"({overall_p_text(comparison.overall_test)})."
+        )
+    return figure
+
+
+def protocol_diagram(page: Context, comparison: Comparison, name: str, title: str) -> Figure:
+    figure = _diagram(page, comparison, name, title, comparison.about.test)
+    figure.caption += f" It counts all {comparison.n_datasets} datasets as independent, as the study's protocol does."
+    if comparison.friedman.p >= comparison.friedman_alpha:
+        figure.caption += (
+            f" Friedman's test does not reject at {alpha_text(comparison.friedman_alpha)} "
+            f"({p_equals(comparison.friedman.p)})."
+        )
+    return figure
+
+
+def _diagram(page: Context, comparison: Comparison, name: str, title: str, test: str) -> Figure:
     try:
         bars, unjoined = comparison.bars(test)
     except InputError:  # Conover's test has no answer where a group's datasets all agree
-        return diagram(page, comparison, name, title, "nemenyi")
+        return _diagram(page, comparison, name, title, "nemenyi")
     label = comparison.test_label(test)
     caption = f"A bar joins methods that {label} does not show to differ at {alpha_text(comparison.alpha)}."
     if not bars:
@@ -41,11 +67,6 @@ def diagram(page: Context, comparison: Comparison, name: str, title: str, test: 
     if unjoined:
         named = listing((f"{a} with {b}" for a, b in unjoined), 12)
         caption += f" Not shown to differ, though under no bar: {named}."
-    if not comparison.methods_differ:
-        caption += (
-            f" Friedman's test does not reject at {alpha_text(comparison.friedman_alpha)} "
-            f"({p_equals(comparison.friedman.p)})."
-        )
     draw = partial(
         draw_diagram, Diagram(comparison.mean_ranks, bars, comparison.nemenyi_cd if test == "nemenyi" else None)
     )
@@ -60,11 +81,12 @@ def ranks_of_parts(comparison: Comparison, name: str, heading: str, parts: dict[
             number(part.mean_ranks.get(method), ".2f", part.mean_ranks.get(method) == best)
             for method in comparison.order
         ]
-        test = p_cell(part.friedman.p, 0) if part.has_tests else number(None)
+        test = p_cell(part.overall_test.p, 0) if part.overall_test else number(None)
         rows.append([TableCell(label), number(part.n_datasets, "d"), *ranks, test])
     return Table(
         name,
-        "Mean ranks, with the best of each row in bold.",
-        [heading, "datasets", *comparison.order, "Friedman p"],
+        "Mean ranks, with the best of each row in bold. The p-value is of the test that all methods are alike"
+        + (", with each family counted once." if comparison.families else "."),
+        [heading, "datasets", *comparison.order, "p"],
         rows,
     )

@@ -1,0 +1,110 @@
+"""Families, small tables, places and the lead, against brute force and scipy."""
+
+from itertools import permutations, product
+
+import numpy as np
+import pandas as pd
+import pytest
+from bagbench.analysis import compare
+from bagbench.cli.options import located
+from bagbench.reports import Report
+from conftest import long_form, score_table
+from scipy import stats
+
+
+def with_copies(table, copies):
+    alone = long_form(table)
+    return pd.concat([alone.assign(source=alone.dataset, dataset=alone.dataset + f"-{i}") for i in range(copies)])
+
+
+@pytest.mark.parametrize("posthoc", ["wilcoxon", "nemenyi", "sign"])
+@pytest.mark.parametrize("step", [0.002, 0.03])
+def test_copies_in_a_family_change_no_verdict(posthoc, step):
+    table = score_table(10, 4, step=step)
+    alone = compare(table, posthoc=posthoc, control="M1")
+    copied = compare(with_copies(table, 8), family_column="source", posthoc=posthoc, control="M1")
+    assert copied.overall_test == pytest.approx(alone.overall_test)
+    assert (copied.separated_pairs(), copied.places) == (alone.separated_pairs(), alone.places)
+    assert copied.bars() == alone.bars() and copied.adjusted() == pytest.approx(alone.adjusted())
+    assert copied.against_control == alone.against_control
+    assert copied.bayesian("M0", "M1") == pytest.approx(alone.bayesian("M0", "M1"), abs=0.01)
+    assert list(copied.lead.advantage) == pytest.approx(list(alone.lead.advantage))
+    assert copied.friedman.p == pytest.approx(stats.friedmanchisquare(*np.tile(table.values, (8, 1)).T).pvalue)
+
+
+def test_the_first_diagram_counts_each_family_once():
+    table = pd.concat([with_copies(score_table(1, 3, step=-0.2), 30), with_copies(score_table(12, 3, step=0.2)[1:], 1)])
+    c = compare(table, family_column="source")
+    name, figure = next(iter(Report(c).figures.items()))
+    texts = " ".join(text.get_text() for text in figure.axes[0].texts)
+    assert name == "cd-wilcoxon" and f"{14 / 12:.2f}" in texts
+    assert c.order[0] == "M2" and "With each family counted once, M0 has the best mean rank" in repr(c)
+
+
+def test_one_family_gets_no_verdict():
+    c = compare(long_form(score_table(20, 3, step=0.2)).assign(source="news"), family_column="source")
+    assert not c.methods_differ and not c.separated_pairs() and c.places["M0"] == [1, 3]
+    assert c.to_dict(True, True, True)["lead"]["low"] is None and "of the family 'news'" in Report(c).html
+
+
+def test_a_familys_largest_scores_do_not_decide_for_it():
+    errors = pd.DataFrame({"A": [1, 1, 1, 1010], "B": [2, 2, 2, 1000]}, pd.Index(list("abcd"), name="dataset"))
+    table = long_form(errors).rename(columns={"accuracy": "rmse"}).assign(source="one")
+    assert compare(table, family_column="source").families_once().order == ["A", "B"]
+
+
+def test_the_papers_verdict_says_what_remains():
+    c = compare(located("paper"))
+    figures = list(Report(c).figures)
+    assert figures[:2] == ["cd-nemenyi", "cd-families-once"]
+    assert any("these remain with each family counted once" in line for line in c.verdict)
+
+
+@pytest.mark.parametrize(("n", "k", "decimals"), [(3, 3, 9), (5, 3, 2), (3, 4, 2), (2, 5, 9)])
+def test_a_small_tables_p_value_is_that_of_all_orders(n, k, decimals):
+    c = compare(score_table(n, k, step=0.01).round(decimals))
+    everything = np.array([np.sum(rows, axis=0) for rows in product(*map(permutations, c.ranks))])
+    expected = ((everything**2).sum(axis=1) >= (c.ranks.sum(axis=0) ** 2).sum()).mean()
+    assert (c.overall_test.p, c.overall_test.method) == (pytest.approx(expected), "exact")
+
+
+def test_a_middling_tables_p_value_is_scipys_by_permutation():
+    table = score_table(6, 8, step=0.003)
+    ranks = stats.rankdata(table.values, axis=1).T
+    expected = stats.permutation_test(
+        ranks,
+        lambda *columns, axis: sum(column.sum(axis=axis) ** 2 for column in columns),
+        permutation_type="samples",
+        alternative="greater",
+        random_state=0,
+    )
+    assert compare(table).overall_test[1:3] == (pytest.approx(expected.pvalue, abs=0.02), "permutation")
+
+
+@pytest.mark.parametrize("posthoc", ["wilcoxon", "nemenyi", "conover", "mean-ranks"])
+def test_four_wins_of_four_show_no_difference(posthoc):
+    c = compare(score_table(4, 2, step=0.2), posthoc=posthoc)
+    assert c.friedman.p < 0.05 and c.overall_test.p == 0.125
+    assert not c.methods_differ and not c.separated_pairs() and c.places == {"M0": [1, 2], "M1": [1, 2]}
+
+
+def test_places_follow_the_pairs_that_differ():
+    table = score_table(30, 4, step=0) + np.array([0.1, 0.05, 0.05, 0])
+    assert compare(table).to_dict()["places"] == {"M0": [1, 1], "M1": [2, 3], "M2": [2, 3], "M3": [4, 4]}
+
+
+@pytest.mark.parametrize("is_lower_better", [False, True])
+def test_the_lead_is_the_paired_t_interval(is_lower_better):
+    table = score_table(9, 3, step=0.05)
+    lead = compare(table, metric="error" if is_lower_better else "accuracy").to_dict()["lead"]
+    a, b, gains = ("M2", "M1", table.M1 - table.M2) if is_lower_better else ("M0", "M1", table.M0 - table.M1)
+    assert (lead["a"], lead["b"], lead["unit"]) == (a, b, "error" if is_lower_better else "accuracy")
+    expected = [gains.mean(), *stats.ttest_1samp(gains, 0).confidence_interval()]
+    assert [lead["value"], lead["low"], lead["high"]] == pytest.approx(expected)
+
+
+def test_the_lead_is_a_ratio_where_scales_differ():
+    table = score_table(9, 2, step=0.05).mul(3.0 ** np.arange(9), axis=0)
+    lead = compare(table, metric="rmse").to_dict()["lead"]
+    assert (lead["a"], lead["unit"], lead["value"]) == ("M1", "ratio", pytest.approx(stats.gmean(table.M0 / table.M1)))
+    assert compare(table - 1, metric="rmse").to_dict()["lead"]["unit"] == "normalised"
