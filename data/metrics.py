@@ -18,7 +18,7 @@ Needs = Literal["right or wrong", "classes", "a positive class", "scores", "prob
 Use = Literal["runs", "search", "predictions"]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-_LEAST_PROBABILITY = 1e-15
+_LEAST_PROBABILITY, _MOST_GROUPS = 1e-15, 100
 
 
 @dataclass(frozen=True)
@@ -116,16 +116,38 @@ class Metric:
             return _ratio(*(_sum(values, weights) for values in self.function(outputs)))
         return float(self.function(outputs, np.ones(len(outputs.truth)) if weights is None else weights))
 
-    def shares(self, outputs: Outputs) -> np.ndarray | None:
+    def shares(self, outputs: Outputs) -> np.ndarray:
         """A number for each example, whose mean is the score and whose variance gives the score's (the delta method).
 
-        Two methods are compared by the differences of their shares. None for a metric with no closed form.
+        Two methods are compared by the differences of their shares.
         """
         if self.form == "mean":
             return self.function(outputs) * 1.0
         if self.form == "ratio":
             return _shares_of_ratio(*self.function(outputs))
-        return self.shares_function(outputs) if self.shares_function else None
+        return self.shares_function(outputs) if self.shares_function else self._shares_by_jackknife(outputs)
+
+    def _shares_by_jackknife(self, outputs: Outputs) -> np.ndarray:
+        """For a metric with no closed form. The examples are dealt, class by class, into groups that leave in turn.
+
+        Whole clusters are the groups, where there are any.
+        """
+        n = len(outputs.truth)
+        if outputs.clusters is None:
+            groups = np.argsort(np.argsort(outputs.truth, kind="stable")) % _MOST_GROUPS
+        else:
+            groups = np.unique(outputs.clusters, return_inverse=True)[1]
+        sizes = np.bincount(groups)
+        without_each = np.array([self.score(outputs, 1.0 * (groups != group)) for group in range(len(sizes))])
+        pulls = (without_each.mean() - without_each) * (len(sizes) - 1) / len(sizes)
+        # Examples of one group get one share. Where they count as independent, it is scaled to keep the variance.
+        spread = (
+            n / sizes
+            if outputs.clusters is not None
+            else np.sqrt(n * (n - 1) * len(sizes) / (max(1, len(sizes) - 1) * sizes))
+        )
+        deviations = (pulls * spread)[groups]
+        return self.score(outputs) + deviations - deviations.mean()
 
 
 METRICS: dict[str, Metric] = {}  # in the order of a run's columns

@@ -44,7 +44,7 @@ def test_the_first_diagram_counts_each_family_once():
 def test_one_family_gets_no_verdict():
     c = compare(long_form(score_table(20, 3, step=0.2)).assign(source="news"), family_column="source")
     assert not c.methods_differ and not c.separated_pairs() and c.places["M0"] == [1, 3]
-    assert c.to_dict(True, True, True)["lead"]["low"] is None and "of the family 'news'" in Report(c).html
+    assert c.to_dict(True, True, True)["lead"]["low"] is None and "and so count as one" in Report(c).html
 
 
 def test_a_familys_largest_scores_do_not_decide_for_it():

@@ -31,11 +31,10 @@ class KeptExamples:
             return None
         if metric.needs == "right or wrong":
             values = ~outputs.is_right
-        elif (shares := metric.shares(outputs)) is not None:
+        else:
+            shares = metric.shares(outputs)
             blocks = np.arange(len(shares)) % MOST_BLOCKS
             values = np.bincount(blocks, shares) / np.bincount(blocks)
-        else:
-            return None
         return cls(len(outputs.ids), digest(outputs), outputs.ids.tolist(), values)
 
     @property

@@ -1,7 +1,7 @@
 """What stands behind each method's score on one dataset: its examples, or else its folds or seeds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,9 @@ from ..stats.samples import Kind, Sample
 
 Unit = Literal["example", "group", "fold", "run"]
 
+_MOST_FOLDS_OF_A_PARTITION = 10  # more are usually several partitions, one after another
+_CAUTIOUS_SHARE = 0.5  # the most that any common design tests at a time, and so the widest intervals
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -20,6 +23,7 @@ class Evidence:
     unit: Unit
     count: int  # of units
     test_share: float = 0  # of the data that each fold tests
+    is_share_assumed: bool = False  # as the folds may not be one partition
 
     @property
     def kind(self) -> Kind:
@@ -51,7 +55,7 @@ def _sample(repeats: tuple[Outputs, ...], metric: Metric) -> Sample | None:
     parts = list(repeats)
     if metric.is_mean_of_folds and repeats[0].folds is not None:
         parts = [fold for outputs in repeats for fold in outputs.folds_with_both_classes()]
-    shares = [values for part in parts if (values := metric.shares(part)) is not None]
+    shares = [metric.shares(part) for part in parts]
     if not shares:
         return None
     clusters = None
@@ -65,7 +69,23 @@ def _sample(repeats: tuple[Outputs, ...], metric: Metric) -> Sample | None:
         else "amounts"
     )
     unit = "group" if has_clusters else "example"
-    return Sample(_shares_of_mean(shares), tuple(map(digest, parts)), kind, unit, clusters)
+    sample = Sample(_shares_of_mean(shares), tuple(map(digest, parts)), kind, unit, clusters, bounds=metric.range)
+    return _with_rare_class(sample, repeats[0], metric)
+
+
+def _with_rare_class(sample: Sample, outputs: Outputs, metric: Metric) -> Sample:
+    """Recall on 5 positives among 500 examples is as sure as 5 coin tosses, however little its shares vary."""
+    if metric.needs in ("amounts", "probabilities"):
+        return sample
+    if metric.form == "mean":
+        return replace(sample, step=1 / len(outputs.ids))
+    if metric.form == "ratio":
+        counted = max(1.0, float(metric.function(outputs)[1].sum()))
+        return replace(sample, most_tosses=counted, step=1 / counted)
+    sizes = np.unique(outputs.truth, return_counts=True)[1]
+    as_if_balanced = len(sizes) ** 2 / float((1 / sizes).sum())
+    step = 0 if metric.needs == "scores" else math.sqrt(np.mean(1 / sizes**2)) / len(sizes)
+    return replace(sample, most_tosses=as_if_balanced, step=step, rare_class=int(sizes.min()))
 
 
 def _shares_of_mean(parts: list[np.ndarray]) -> np.ndarray:
@@ -86,7 +106,11 @@ def of_repeats(table: ScoreTable, test_share: float | None) -> Evidence | None:
         return None
     names, folds = max(scores.values(), key=len), table.measure.repeats.folds
     n_folds = len({folds[name] for name in names}) if names.keys() <= folds.keys() else 0
-    share = test_share or (1 / n_folds if n_folds > 1 else 0)
+    are_splits = table.measure.repeats.kind == "split" or n_folds > _MOST_FOLDS_OF_A_PARTITION
+    share = test_share or (_CAUTIOUS_SHARE if are_splits else 1 / n_folds if n_folds > 1 else 0)
     unit = "fold" if share else "run"
-    samples = {method: Sample.of_repeats(by_name, unit, share / (1 - share)) for method, by_name in scores.items()}
-    return Evidence(samples, unit, len(names), share)
+    samples = {
+        method: Sample.of_repeats(by_name, unit, share / (1 - share), table.score_range)
+        for method, by_name in scores.items()
+    }
+    return Evidence(samples, unit, len(names), share, is_share_assumed=are_splits and not test_share)

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from itertools import combinations
 
+from ...data.files import listing
 from ..model import ScoreTable
 from ..stats.bayesian import Posterior, bayesian_t_test
 from ..stats.corrections import adjust
-from ..stats.estimates import Estimate, t_interval
+from ..stats.estimates import Estimate, is_lopsided, t_interval
 from ..stats.samples import contrast
 from .evidence import Evidence, of_examples, of_repeats
 from .ranking import Ranking
 
-_FEW_GROUPS, _MOST_USUAL_FOLDS = 15, 10
+_FEW_GROUPS = 15
 _NO_RETRAINING = "It does not show how much another seed or training set would change them."
 _TESTS_OF_EXAMPLES = {
     "ones and zeros": "McNemar's exact test",
@@ -40,6 +41,7 @@ class OneDataset:
     intervals: dict[str, Estimate]
     pairs: list[Difference]
     cautions: list[str]
+    test_share: float = 0  # of the data that each fold or split is taken to test
 
 
 def one_dataset(ranking: Ranking) -> OneDataset | None:
@@ -50,13 +52,15 @@ def one_dataset(ranking: Ranking) -> OneDataset | None:
     evidence = of_examples(table) or of_repeats(table, ranking.settings.test_share)
     if evidence is None:
         return None
+    intervals = {method: sample.estimate(ranking.alpha) for method, sample in evidence.samples.items()}
     return OneDataset(
         test=_test_name(evidence),
         basis=_basis(evidence, table),
-        question=_question(evidence),
-        intervals={method: sample.estimate(ranking.alpha) for method, sample in evidence.samples.items()},
+        question=_question(evidence, ranking.settings.test_share),
+        intervals=intervals,
         pairs=_pairs(evidence, ranking),
-        cautions=_cautions(evidence, ranking),
+        cautions=_cautions(evidence, ranking) + _doubts(evidence, intervals),
+        test_share=evidence.test_share,
     )
 
 
@@ -65,10 +69,13 @@ def _pairs(evidence: Evidence, ranking: Ranking) -> list[Difference]:
     contrasts = [contrast(samples[a], samples[b]) for a, b in names]
     adjusted = adjust([found.p for found in contrasts], ranking.settings.correction).tolist() if names else []
     sign, pairs = -1 if ranking.used.lower_by_dataset[0, 0] else 1, []
+    low, high = samples[ranking.order[0]].bounds
     for (a, b), found, adjusted_p in zip(names, contrasts, adjusted, strict=True):
-        advantage = t_interval(sign * found.difference, found.noise, ranking.alpha, evidence.unit)
+        advantage = t_interval(
+            sign * found.difference, found.noise, ranking.alpha, evidence.unit, (low - high, high - low)
+        )
         bayesian = None
-        if evidence.unit == "fold" and ranking.rope is not None:
+        if evidence.unit == "fold" and ranking.rope is not None and advantage.has_interval:
             bayesian = bayesian_t_test(advantage.value, found.noise, ranking.rope)
         pairs.append(Difference(a, b, advantage, found.p, adjusted_p, bayesian))
     return pairs
@@ -85,16 +92,24 @@ def _test_name(evidence: Evidence) -> str:
 
 
 def _basis(evidence: Evidence, table: ScoreTable) -> str:
+    if evidence.is_share_assumed:
+        return f"{evidence.count:,} splits"
     by_what = f" by '{table.examples[table.datasets[0]].cluster_name}'" if evidence.unit == "group" else ""
     return f"{evidence.count:,} {evidence.unit}s{by_what}"
 
 
-def _question(evidence: Evidence) -> str:
+def _question(evidence: Evidence, test_share: float | None) -> str:
+    if evidence.unit == "fold" and not (test_share or evidence.is_share_assumed):
+        assumed = (
+            f" That takes {round(1 / evidence.test_share)} folds as one partition; if they are not, give --test-share."
+        )
+    else:
+        assumed = ""
     return {
         "example": f"Would these trained models differ on other test examples from the same source? {_NO_RETRAINING}",
         "group": f"Would these trained models differ on other groups from the same source? {_NO_RETRAINING}",
         "fold": "Would the methods differ if trained and tested on new data from the same source? It allows for the "
-        f"overlap of the training sets, with {evidence.test_share:.0%} of the data tested each time.",
+        f"overlap of the training sets, with {evidence.test_share:.0%} of the data tested each time.{assumed}",
         "run": "Would the methods differ on this same test data, over other seeds? It does not show how they would do "
         "on other data.",
     }[evidence.unit]
@@ -106,9 +121,35 @@ def _cautions(evidence: Evidence, ranking: Ranking) -> list[str]:
         lines.append(f"With only {evidence.count} groups tested, intervals and p-values are rough.")
     if evidence.unit == "run" and repeats and repeats.kind != "seed":
         lines.append("The repeats are taken as seeds on one split. If each has its own split, give --test-share.")
-    n_folds = round(1 / evidence.test_share) if evidence.unit == "fold" and not ranking.settings.test_share else 0
-    if n_folds > _MOST_USUAL_FOLDS:
-        lines.append(f"The {n_folds} folds are taken as one partition. If they are repeated splits, give --test-share.")
+    if evidence.is_share_assumed:
+        lines.append(
+            f"Nothing says how the {evidence.count} splits were made, and they may be repeated or shuffled. "
+            "To be safe, "
+            "each is assumed to test half of the data, which gives wide intervals. Give the true share with "
+            f"--test-share; it is {1 / evidence.count:.3g} if they are the folds of one partition."
+        )
     if len({sample.key for sample in evidence.samples.values()}) > 1:
         lines.append("Some methods have other folds, seeds or examples than the rest; Welch's t-test compares those.")
+    return lines
+
+
+def _doubts(evidence: Evidence, intervals: dict[str, Estimate]) -> list[str]:
+    lines = []
+    if constant := [method for method, estimate in intervals.items() if not estimate.has_interval]:
+        lines.append(
+            f"There is no interval for {listing(constant)}, because every {evidence.unit} gives the same score, which "
+            "says nothing of how much another would differ."
+        )
+    lopsided = [
+        method
+        for method, sample in evidence.samples.items()
+        if evidence.unit in ("example", "group") and sample.kind == "amounts" and not sample.step
+        if is_lopsided(sample.values)
+    ]
+    if lopsided:
+        lines.append(
+            f"A few examples carry much of the loss of {listing(lopsided)}, "
+            "so the intervals of those scores may be too "
+            "narrow. More examples would help."
+        )
     return lines

@@ -8,7 +8,8 @@ import numpy as np
 
 from ...data.metrics import Metric
 
-RepeatKind = Literal["seed", "fold", "unknown"]
+# A "fold" is part of a partition of the data. A "split" may be that too, or may overlap the others in any way.
+RepeatKind = Literal["seed", "fold", "split", "unknown"]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Several rows for one cell: repeats are averaged and kept, and rows that are not repeats are refused."""
 
+import re
 import shlex
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from .parse import KEY_JOINER
 from .records import Column
 from .rows import Rows, codes, measure_names
 
-_FOLDS = ("fold", "folds", "split", "cv", "outer_fold", "cv_fold")
+_FOLDS, _SPLITS = ("fold", "folds", "outer_fold", "cv_fold"), ("split", "cv", "resample", "shuffle", "bootstrap")
 _MOST_SETTINGS = 12  # a column of fractions with more distinct values is a measurement
 
 
@@ -67,7 +68,15 @@ def _kind(rows: Rows, folds: dict[str, str]) -> RepeatKind:
     are_seeds = columns and all("seed" in column or column == "random_state" for column in columns)
     if are_seeds or any(part.folder for part in rows.parts):
         return "seed"
-    return "fold" if folds else "unknown"
+    if folds:  # a name with two numbers, such as Fold2.Rep3, is of several partitions
+        return (
+            "fold" if all(len(re.findall(r"\d+", fold.removesuffix(".0"))) < 2 for fold in folds.values()) else "split"
+        )
+    last_parts = [name_key(name.rpartition(KEY_JOINER)[2]) for name in rows.repeats]
+    are_splits = any(column.startswith(_SPLITS) for column in columns) or all(
+        part.startswith(_SPLITS) for part in last_parts
+    )
+    return "split" if are_splits else "unknown"
 
 
 def used_rows(rows: Rows, values: np.ndarray, duplicates: str) -> np.ndarray:

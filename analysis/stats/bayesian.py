@@ -55,7 +55,5 @@ def bayesian_signed_rank(differences: np.ndarray, rope: float, seed: int = 0) ->
 
 def bayesian_t_test(advantage: float, noise: Noise, rope: float) -> Posterior:
     """The Bayesian correlated t-test (Corani and Benavoli, Machine Learning 2015): Student's t about the mean."""
-    if not noise.error:
-        return Posterior(float(advantage > rope), float(abs(advantage) <= rope), float(advantage < -rope))
     first, second = (float(p_above(rope - side * advantage, *noise)) for side in (1, -1))
     return Posterior(first, max(0.0, 1 - first - second), second)

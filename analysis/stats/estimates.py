@@ -21,6 +21,10 @@ class Noise(NamedTuple):
     error: float  # the standard error
     df: float  # degrees of freedom; infinite for a normal test
 
+    def shows_beside(self, value: float) -> bool:
+        """Whether it is more than the rounding of floats of that size."""
+        return self.error > _FLOAT_NOISE * abs(value) + _FLOAT_NOISE**2
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -98,7 +102,7 @@ def critical_t(level: Any, df: Any) -> Any:
 
 def t_interval(value: float, noise: Noise, alpha: float, unit: str = "", bounds: Bounds = UNBOUNDED) -> Estimate:
     """Student's, cut off at the bounds. Values that show no noise say nothing of its size, and get no interval."""
-    if not noise.error > _FLOAT_NOISE * abs(value) + _FLOAT_NOISE**2:
+    if not noise.shows_beside(value):
         return Estimate(value, unit=unit)
     margin = float(critical_t(alpha / 2, noise.df)) * noise.error
     return Estimate(value, max(value - margin, bounds[0]), min(value + margin, bounds[1]), *noise, unit)

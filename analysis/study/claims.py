@@ -11,10 +11,10 @@ from ...data.files.run_format import CheckFacts
 from ..leaderboard.pair_tests import RankTests
 from ..leaderboard.pareto import timed_part, trade_offs
 from ..leaderboard.ranking import Ranking
-from ..stats.estimates import mean_noise, t_interval
+from ..stats.estimates import UNBOUNDED, Bounds, mean_noise, t_interval
 from ..stats.paired import wilcoxon_can_reject
 from ..stats.rank_tests import friedman_can_reject, nemenyi_q, standard_error
-from ..text.wording import joined, p_equals, wilcoxon_phrase
+from ..text.wording import joined, level_text, numbers_text, p_equals, wilcoxon_phrase
 
 HOLDS, FAILS, UNSETTLED, UNTESTABLE = "holds", "does not hold", "unsettled", "not testable on this subset"
 
@@ -24,6 +24,7 @@ class Finding(NamedTuple):
     text: str
     effect: str = ""  # what `size` measures
     size: float = math.nan
+    bounds: Bounds = UNBOUNDED  # of `size`
 
 
 class ClaimResult(NamedTuple):
@@ -87,10 +88,13 @@ def _over_seeds(on_means: ClaimResult, by_seed: list[list[Finding]], alpha: floa
         if np.isnan(sizes).any():
             lines += [f"At {count} of {n} seeds: {text}" for text, count in Counter(f.text for f in findings).items()]
             continue
-        mean, low, high = t_interval(float(sizes.mean()), mean_noise(sizes), alpha)
-        effects.append({"effect": findings[0].effect, "value": mean, "low": low, "high": high})
-        interval = f"{100 * (1 - alpha):g}% interval over seeds {low:.2g} to {high:.2g}"
-        lines.append(f"{findings[0].effect} is {mean:.2g} ({interval}).")
+        effect = t_interval(float(sizes.mean()), mean_noise(sizes), alpha, "seed", findings[0].bounds)
+        effects.append({"effect": findings[0].effect, **effect._asdict()})
+        value, low, high = numbers_text(effect, 2)
+        interval = (
+            f"({level_text(alpha)} interval over seeds {low} to {high})" if effect.has_interval else "at every seed"
+        )
+        lines.append(f"{findings[0].effect} is {value} {interval}.")
     evidence = " ".join([*lines, f"With scores averaged over the seeds: {on_means.evidence}"])
     return ClaimResult(on_means.statement, {n: HOLDS, 0: FAILS}.get(k, UNSETTLED), evidence, [k, n], effects)
 
@@ -139,6 +143,7 @@ def _friedman(ranking: Ranking, test: str, named: list[str], alpha: float) -> Fi
         f"Friedman χ² = {friedman.chi2:.1f}, {p_equals(friedman.p)}; the claim needs p < {alpha:g}.",
         "Kendall's W",
         friedman.kendall_w,
+        (0, 1),
     )
 
 

@@ -19,15 +19,16 @@ def _one_dataset_text(comparison: "Comparison", found: OneDataset) -> list[list[
     if not found.pairs:
         return [aligned(scores)]
     pairs, legend = [["a", "b", "a's advantage", "adjusted p"]], [f"  * under α = {comparison.alpha:g}."]
-    if found.pairs[0].bayesian:
+    if any(pair.bayesian for pair in found.pairs):
         pairs[0].append("P(a) / P(rope) / P(b)")
         legend.append(f"  {bayesian_question(comparison)}")
     for pair in found.pairs:
         mark = " *" if pair.adjusted_p < comparison.alpha else ""
         pairs.append([pair.a, pair.b, interval_text(pair.advantage), p_text(pair.adjusted_p) + mark])
-        if pair.bayesian:
-            pairs[-1].append(" / ".join(f"{p:.3f}" for p in pair.bayesian))
-    return [aligned(scores), aligned(pairs) + legend]
+        if len(pairs[-1]) < len(pairs[0]):
+            pairs[-1].append(" / ".join(f"{p:.3f}" for p in pair.bayesian) if pair.bayesian else "–")
+    places = ["places", *map(places_text, comparison.places.values())]
+    return [aligned([[*row, cell] for row, cell in zip(scores, places, strict=True)]), aligned(pairs) + legend]
 
 
 def as_text(comparison: "Comparison", bayes: bool = False, intervals: bool = False, leaderboard: bool = False) -> str:

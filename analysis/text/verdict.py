@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from ...data.files import counted
 from ..leaderboard.one_dataset import OneDataset
+from .legends import lead_sentence
 from .over_datasets import over_datasets
-from .wording import joined, level_text, p_equals
+from .wording import joined, level_text, numbers_text, p_equals
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
@@ -59,8 +60,10 @@ def _from_the_tests(comparison: "Comparison") -> list[str]:
 
 
 def _on_one_dataset(comparison: "Comparison", found: OneDataset) -> list[str]:
-    best, (value, low, high) = next(iter(found.intervals.items()))
-    score = f"{value:.4g} ({level_text(comparison.alpha)} interval {low:.4g} to {high:.4g}, from {found.basis})"
+    best, estimate = next(iter(found.intervals.items()))
+    value, low, high = numbers_text(estimate)
+    interval = f"{level_text(comparison.alpha)} interval {low} to {high}, " if estimate.has_interval else ""
+    score = f"{value} ({interval}from {found.basis})"
     if not found.pairs:
         return [f"The {comparison.table.metric} of {best} is {score}."]
     pairs_of_best = [pair for pair in found.pairs if pair.a == best]
@@ -74,6 +77,7 @@ def _on_one_dataset(comparison: "Comparison", found: OneDataset) -> list[str]:
     return [
         f"In {comparison.table.metric} on this one dataset, {best} {outcome}.",
         f"{best} scores {score}.",
+        lead_sentence(comparison),
         f"The test is {found.test} ({level}). It asks: {found.question}",
     ]
 

@@ -1,13 +1,14 @@
 """The results where there is one dataset, or one method."""
 
+import math
 from functools import partial
 
 import numpy as np
 
 from ...analysis import Comparison
 from ...analysis.leaderboard.one_dataset import OneDataset
-from ...analysis.text.legends import bayesian_question
-from ...analysis.text.wording import level_text, p_text
+from ...analysis.text.legends import PLACES_LEGEND, bayesian_question
+from ...analysis.text.wording import level_text, p_text, places_text
 from ..plots.intervals import draw_intervals
 from ..render.blocks import Block, Figure, Table, TableCell, present
 from ..render.cells import best_in_bold, number, p_cell
@@ -47,11 +48,24 @@ def _intervals_table(comparison: Comparison, found: OneDataset, digits: int | No
     )
     cells = best_in_bold(values, lower_is_better, decimals)
     rows = [
-        [TableCell(name), cell, *(TableCell(shown(end, decimals), end) for end in (estimate.low, estimate.high))]
+        [
+            TableCell(name),
+            cell,
+            *(
+                number(None) if math.isnan(end) else TableCell(shown(end, decimals), end)
+                for end in (estimate.low, estimate.high)
+            ),
+        ]
         for (name, estimate), cell in zip(found.intervals.items(), cells, strict=True)
     ]
     caption = f"Scores with {level_text(comparison.alpha)} intervals, from {found.basis}."
-    return Table("intervals", caption, ["method", comparison.about.metric, "low", "high"], rows)
+    header = ["method", comparison.about.metric, "low", "high"]
+    if found.pairs:
+        header, caption = [*header, "places"], f"{caption} {PLACES_LEGEND}"
+        rows = [
+            [*row, TableCell(places_text(places))] for row, places in zip(rows, comparison.places.values(), strict=True)
+        ]
+    return Table("intervals", caption, header, rows)
 
 
 def _differences_table(comparison: Comparison, found: OneDataset) -> Table | None:
@@ -59,13 +73,14 @@ def _differences_table(comparison: Comparison, found: OneDataset) -> Table | Non
         return None
     header = ["a", "b", "a's advantage", "low", "high", "p", f"{comparison.about.correction.title()} p"]
     caption = f"Each pair by {found.test}, in bold where under α = {comparison.alpha:g}. Intervals are not adjusted."
-    if found.pairs[0].bayesian:
+    has_bayesian = any(pair.bayesian for pair in found.pairs)
+    if has_bayesian:
         header += ["P(a better)", "P(rope)", "P(b better)"]
         caption += f" {bayesian_question(comparison)}"
     rows = [
         [TableCell(pair.a), TableCell(pair.b), *(number(value) for value in pair.advantage)]
         + [TableCell(p_text(pair.p), pair.p), p_cell(pair.adjusted_p, comparison.alpha)]
-        + [number(chance, ".3f") for chance in pair.bayesian or ()]
+        + [number(chance, ".3f") for chance in pair.bayesian or (None, None, None) if has_bayesian]
         for pair in found.pairs
     ]
     return Table("differences", caption, header, rows, n_keys=2)

@@ -163,6 +163,11 @@ def _on_one_dataset(comparison: Comparison, found: OneDataset) -> str:
         f"We give each method's {comparison.about.metric} with a {level_text(comparison.alpha)} interval, "
         f"from {found.basis}.",
     ]
+    if found.test_share:
+        sentences.append(
+            "These allow for overlapping training sets, "
+            f"taking {found.test_share:.0%} of the data to be tested each time."
+        )
     if found.pairs:
         adjusted = f", adjusted by {_correction(comparison)}" if len(found.pairs) > 1 else ""
         sentences.append(f"Pairs were compared at α = {comparison.alpha:g} by {found.test}, two-sided{adjusted}.")

@@ -78,7 +78,10 @@ def _range(name: str) -> tuple[float, float]:
     parts = set(words(name))
     if "r2" in parts or "r²" in name.lower() or {"r", "squared"} <= parts:
         return METRICS["r2"].range
-    return (-100, 100) if "%" in name or {"pct", "percent"} & parts else (-math.inf, math.inf)
+    if "%" in name or {"pct", "percent"} & parts:
+        return -100, 100
+    is_correlation = parts & {"mcc", "matthews", "kappa", "corr", "correlation", "pearson", "spearman", "kendall"}
+    return METRICS["mcc"].range if is_correlation else (-math.inf, math.inf)
 
 
 def _described(name: str) -> Metric:
