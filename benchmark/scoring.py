@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..data.files.run_format import MAJORITY
-from ..data.metrics import METRICS, Metric, Outputs, Use
+from ..data.metric_types import Metric, Outputs, Use
+from ..data.metrics import METRICS
 
 POSITIVE = 1
 _GIVEN_BY_TASK = {

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from ...data.files.run_format import MOST_BLOCKS, StoredExamples
-from ...data.metrics import Outputs, find_metric
+from ...data.metric_types import Outputs
+from ...data.metrics import find_metric
 from ..model import ScoreTable
 from ..model.examples import digest
 from ..stats.samples import Sample

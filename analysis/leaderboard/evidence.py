@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from ...data.metrics import Metric, Outputs, find_metric
+from ...data.metric_types import Metric, Outputs
+from ...data.metrics import find_metric
 from ..model import ScoreTable
 from ..model.examples import digest
 from ..stats.samples import Kind, Sample

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 
-from ...data.metrics import Outputs
+from ...data.metric_types import Outputs
 
 
 @dataclass(frozen=True)

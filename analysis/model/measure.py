@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from ...data.metrics import Metric
+from ...data.metric_types import Metric
 
 # A "fold" is part of a partition of the data. A "split" may be that too, or may overlap the others in any way.
 RepeatKind = Literal["seed", "fold", "split", "unknown"]

@@ -9,7 +9,8 @@ from typing import Self
 import numpy as np
 
 from ...data.files.run_format import DatasetFacts, Manifest
-from ...data.metrics import Outputs, find_metric
+from ...data.metric_types import Outputs
+from ...data.metrics import find_metric
 from .examples import Examples
 from .measure import Anchors, Costs, Measure
 from .notice import Notice, sentences

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...data.files import InputError, did_you_mean, listing, name_key
 from ...data.files.run_format import MAJORITY, Manifest, catalog_family, families
-from ...data.metrics import Outputs
+from ...data.metric_types import Outputs
 from ..model import Cell, Costs, Direction, Examples, Measure, Notice, Origin, ScoreTable, notices
 from . import repeats, scales
 from .formats.run_predictions import PredictionFiles, RunOutputs

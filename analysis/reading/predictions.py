@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.files import Grid, InputError, listing, parse_number
-from ...data.metrics import METRICS, Outputs
+from ...data.metric_types import Outputs
+from ...data.metrics import METRICS
 from .cells import is_missing, parse_cells
 from .parse import KEY_JOINER, record_keys
 from .records import Column, Records, check_size

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...data.files import InputError
 from ...data.files.run_format import Baseline, Manifest
-from ...data.metrics import Outputs
+from ...data.metric_types import Outputs
 from .spec import TableSpec
 
 MAX_METHODS, MAX_DATASETS, MAX_SCORES = 200, 50_000, 2_000_000

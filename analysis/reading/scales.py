@@ -5,7 +5,7 @@ import shlex
 import numpy as np
 
 from ...data.files import InputError, listing
-from ...data.metrics import Metric
+from ...data.metric_types import Metric
 from .records import Column
 from .rows import Rows
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...data.metrics import METRICS, Outputs
+from ...data.metric_types import Outputs
+from ...data.metrics import METRICS
 from ..baselines._base import BaselineClassifier
 from ..compiling import compiled
 from ..estimators import block

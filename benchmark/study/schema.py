@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, InstanceOf, field_validator, 
 from sklearn.model_selection import check_cv
 
 from ...data.dataset import Dataset
-from ...data.metrics import METRICS, Use
+from ...data.metric_types import Use
+from ...data.metrics import METRICS
 from ..scoring import metrics_for
 from .objects import Packed
 

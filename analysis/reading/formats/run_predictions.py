@@ -8,7 +8,7 @@ from typing import Any
 
 from ....data.files import InputError, unguarded
 from ....data.files.run_format import PREDICTIONS_FILE, DatasetFacts
-from ....data.metrics import Outputs
+from ....data.metric_types import Outputs
 from .run_folder import WRITE_AGAIN
 
 _COLUMNS = ["dataset", "method", "seed", "fold", "bag", "truth", "predicted", "decision", "group"]

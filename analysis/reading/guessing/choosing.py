@@ -8,7 +8,7 @@ import numpy as np
 
 from ....data.files import Grid, InputError, did_you_mean, listing
 from ....data.files.run_format import MAJORITY
-from ....data.metrics import Metric
+from ....data.metric_types import Metric
 from ...model import Notice
 from ..options import Conditions, TableOptions, flag
 from ..rows import Rows, measure_key, measure_names, metric_by_dataset, unnamed_measure

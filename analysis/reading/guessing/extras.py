@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ....data.files import listing
-from ....data.metrics import Metric
+from ....data.metric_types import Metric
 from ...model import Notice, notices
 from ..parse import KEY_JOINER
 from ..records import Records

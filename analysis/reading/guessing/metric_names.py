@@ -5,7 +5,8 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from ....data.metrics import METRICS, Metric
+from ....data.metric_types import Metric
+from ....data.metrics import METRICS
 from .names import AVERAGES, PARTS, TIMES, is_rate, is_setting, is_spread, is_time, word_list, words
 
 # In the order in which one is preferred as the table's main metric.
