@@ -1,7 +1,6 @@
 """By how much methods differ: aggregate scores, each with its interval over datasets."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -65,13 +64,14 @@ def leaderboard(ranking: Ranking) -> Leaderboard:
     runs = [(scale.apply(values, rows), rows) for values, rows in runs_by_method(table, scores)]
     doubts, win_rates = _doubts(ranking, normalised), _win_rates(ranking)
     elo, iqm = elo_jackknife(win_rates), interquartile_jackknife(runs, units)
+    means = Jackknife.of_means(normalised, units)
     ratios, without_ratio = _ratios_to_baseline(ranking, scores)
     statistics = {
         "win_rate": win_rates.share_intervals(alpha),
         "elo": elo.without_intervals() if "few upsets" in doubts else elo.t_intervals(alpha),
         "relative": ratios,
-        "normalised_mean": _normalised_intervals(Jackknife.of_means(normalised, units), ranking),
-        "iqm": iqm.without_intervals() if "few units" in doubts else _normalised_intervals(iqm, ranking),
+        "normalised_mean": means.t_intervals(alpha) if ranking.anchors else means.share_intervals(alpha),
+        "iqm": iqm.without_intervals() if "few units" in doubts else _iqm_intervals(iqm, ranking),
     }
     first = [] if "few units" in doubts else first_in_resamples(unit_sums(ranking.ranks, units), ranking.settings.seed)
     return Leaderboard(
@@ -120,13 +120,22 @@ def _doubts(ranking: Ranking, normalised: np.ndarray) -> set[Doubt]:
     return {doubt for doubt, applies in found.items() if applies}
 
 
-def _normalised_intervals(statistic: Jackknife, ranking: Ranking) -> list[Estimate]:
-    """A method can pass an anchor, and a single run can pass the best method's mean, so those have no bounds."""
-    unbounded = statistic.t_intervals(ranking.alpha)
-    if ranking.anchors:
-        return unbounded
-    both = zip(statistic.share_intervals(ranking.alpha), unbounded, strict=True)
-    return [share if math.isclose(share.value, free.value, abs_tol=1e-12) else free for share, free in both]
+def _iqm_intervals(iqm: Jackknife, ranking: Ranking) -> list[Estimate]:
+    """The IQM of a method that is usually the best is exactly 1, which Wilson's interval reaches only from 1 itself.
+
+    So the interval also holds Student's, cut off at 0 and 1.
+    """
+    intervals = []
+    for wilson, student in zip(iqm.share_intervals(ranking.alpha), iqm.t_intervals(ranking.alpha), strict=True):
+        if ranking.anchors:  # a method can pass an anchor, so there are no bounds
+            intervals.append(student)
+        elif not student.has_interval:
+            intervals.append(wilson)
+        else:
+            low, high = max(0.0, min(wilson.low, student.low)), min(1.0, max(wilson.high, student.high))
+            # Single runs can pass the best method's mean, and take the value itself a little past 1.
+            intervals.append(replace(wilson, low=low, high=high).around(student.value))
+    return intervals
 
 
 def _ratios_to_baseline(ranking: Ranking, scores: np.ndarray) -> tuple[list[Estimate], list[str]]:

@@ -58,7 +58,7 @@ class Jackknife:
         return [self._share_interval(share, noise, alpha) for share, noise in self._with_noise()]
 
     def _share_interval(self, share: float, noise: Noise, alpha: float) -> Estimate:
-        share = min(1.0, max(0.0, share))  # of float noise
+        share = min(1.0, max(0.0, share))
         return wilson_interval(share, effective_number(share, noise.error, len(self.sizes)), noise, alpha, self.unit)
 
     def _with_noise(self) -> list[tuple[float, Noise]]:
