@@ -169,7 +169,8 @@ def _row_names(table: SourceTable, kind: str, columns: dict[str, list[str]], not
     if not parts:
         return [""] * len(table.lines)
     if kind == "repeat":  # a column with a gap is stored as 0.0, 1.0 and so on
-        parts = [[cell.removesuffix(".0") if is_whole(cell) else cell for cell in cells] for cells in parts]
+        plain = {cell: cell.removesuffix(".0") if is_whole(cell) else cell for cells in parts for cell in set(cells)}
+        parts = [list(map(plain.__getitem__, cells)) for cells in parts]
     elif not all(parts[0]):
         others = [table.columns[name] for names in columns.values() for name in names if name != columns[kind][0]]
         parts[0] = _filled_down(table, columns[kind][0], others)

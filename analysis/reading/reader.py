@@ -1,7 +1,9 @@
 """From sources to a table: by the spec that is given, or by one that is inferred."""
 
+import gc
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +29,18 @@ from .table import SourceTable
 _TRUE_OF_OWN_FILES = {"dataset_column": ("dataset",), "method_column": ("method",), "layout": "long", "decimal": "."}
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A large table is millions of small lists with no cycles, which the collector would search again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def read_table(
     sources: Sequence[Any], options: TableOptions, earlier: Spec | None = None, trusted: Sequence[str] = ()
 ) -> ScoreTable:
@@ -37,6 +51,7 @@ def read_table(
     return read_with_spec(sources, options, earlier, trusted)[0]
 
 
+@_without_garbage_collection()
 def read_with_spec(
     sources: Sequence[Any], options: TableOptions, earlier: Spec | None = None, trusted: Sequence[str] = ()
 ) -> tuple[ScoreTable, Spec]:

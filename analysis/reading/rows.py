@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from itertools import compress
+from itertools import chain, compress
 from typing import TypeVar
 
 import numpy as np
@@ -26,7 +26,7 @@ def codes(cells: list[str]) -> tuple[list[str], np.ndarray]:
     """The distinct names in natural order, and each cell's place among them."""
     ordered = sorted(set(cells), key=_natural)
     code = {name: index for index, name in enumerate(ordered)}
-    return ordered, np.array([code[cell] for cell in cells], np.int64)
+    return ordered, np.fromiter(map(code.__getitem__, cells), np.int64, len(cells))
 
 
 def unnumbered_parts(repeat: str) -> set[str]:
@@ -84,13 +84,15 @@ class Rows:
     def __init__(self, parts: list[Records], exclude: Collection[str]) -> None:
         self.parts, self.notes = parts, []
         self.source = listing((part.source for part in parts), 4)
-        datasets = [name for part in parts for name in part.datasets]
-        methods = [name for part in parts for name in part.methods]
+        datasets = list(chain.from_iterable(part.datasets for part in parts))
+        methods = list(chain.from_iterable(part.methods for part in parts))
+        repeats = list(chain.from_iterable(part.repeats for part in parts))
         excluded = set(exclude)
-        self._kept = np.array([d not in excluded and m not in excluded for d, m in zip(datasets, methods, strict=True)])
-        repeats = [name for part in parts for name in part.repeats]
-        if excluded_repeats := {name for name in set(repeats) if unnumbered_parts(name) & excluded}:
-            self._kept &= np.array([name not in excluded_repeats for name in repeats])
+        self._kept = np.ones(len(datasets), bool)
+        if excluded:
+            excluded_repeats = {name for name in set(repeats) if unnumbered_parts(name) & excluded}
+            for names, unwanted in ((datasets, excluded), (methods, excluded), (repeats, excluded_repeats)):
+                self._kept &= np.array([name not in unwanted for name in names], bool)
         self._records = np.flatnonzero(self._kept)
         self._starts = np.cumsum([0, *(len(part.datasets) for part in parts)])
         if not len(self._records):
@@ -175,7 +177,7 @@ class Rows:
     def means(self, values: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """Datasets by methods, over the given rows or else all that have a value."""
         rows = np.flatnonzero(~np.isnan(values)) if rows is None else rows
-        rows = rows[np.lexsort((values[rows], self.cells[rows]))]  # so that sums round alike in any row order
+        rows = rows[np.argsort(values[rows])]  # so that sums round alike in any row order
         size = self.shape[0] * self.shape[1]
         sums, counts = (np.bincount(self.cells[rows], weights, size) for weights in (values[rows], None))
         return np.divide(sums, counts, out=np.full(size, np.nan), where=counts > 0).reshape(self.shape)

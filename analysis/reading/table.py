@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import compress
+from operator import itemgetter
 from typing import Self
 
 from ...data.files import Grid, InputError, NoTableError, did_you_mean, listing, name_key, parse_number
@@ -26,7 +27,8 @@ class SourceTable:
                 parts = tuple(map(_with_repeat_name, parts, level_names))
             heading = joined_heading(parts) or f"column {number}"
             levels[f"{heading} (column {number})" if heading in levels else heading] = parts
-        columns = map(list, zip(*grid.rows[header_rows:], strict=True))
+        body = grid.rows[header_rows:]
+        columns = (list(map(itemgetter(column), body)) for column in range(len(body[0])))
         return cls(grid.source, dict(zip(levels, columns, strict=True)), levels, grid.lines[header_rows:])
 
     def place(self, row: int, column: str = "") -> str:

@@ -1,7 +1,10 @@
 """DataFrames and Parquet files as grids that remember their columns' types."""
 
+from itertools import compress, count
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from .errors import NoTableError
 from .grid import MAX_BYTES, Grid, check_bytes, check_cells
@@ -16,10 +19,12 @@ def grid_from_frame(frame: Any, source: str) -> Grid:
     header = [" ".join(parts).strip() for parts in levels]
     columns = [_cells(frame.iloc[:, i]) for i in range(frame.shape[1])]
     rows = [header, *map(list, zip(*columns, strict=True))]
-    kept = [i for i, row in enumerate(rows) if any(row)]
-    if len(kept) < 2:
+    is_filled = list(map(any, rows))
+    if sum(is_filled) < 2:
         raise NoTableError(f"{source}: has no rows. Give a table with a header and data.")
-    grid = Grid(source, [rows[i] for i in kept], [i + 1 for i in kept], levels=levels, stores_numbers=True)
+    grid = Grid(
+        source, list(compress(rows, is_filled)), list(compress(count(1), is_filled)), levels=levels, stores_numbers=True
+    )
     grid.level_names = tuple(str(name or "") for name in frame.columns.names)
     if any(kind.kind in "fiu" for kind in frame.dtypes):  # or else all was read as text, and the types say nothing
         grid.text_columns = {i for i in range(frame.shape[1]) if _is_text(frame.iloc[:, i])}
@@ -42,10 +47,20 @@ def _is_text(column: Any) -> bool:
 
 
 def _cells(column: Any) -> list[str]:
+    if column.dtype.kind not in "iu" and column.dtype.name not in ("str", "string"):
+        return _spelt(column)
+    codes, distinct = column.factorize(use_na_sentinel=False)  # names and seeds repeat, so each is spelt once
+    return np.array(_spelt(distinct), object)[codes].tolist()
+
+
+def _spelt(column: Any) -> list[str]:
     # numpy's scalars print a float32 as it was typed; Python's would add noise digits.
     is_single = str(column.dtype).lower().startswith(("float32", "float16", "float[", "halffloat"))
     values = column.to_numpy("float32", na_value=float("nan")) if is_single else column.tolist()
-    return ["" if gap else str(value).strip() for value, gap in zip(values, column.isna(), strict=True)]
+    cells = [str(value).strip() for value in values]
+    for row in np.flatnonzero(column.isna()):
+        cells[row] = ""
+    return cells
 
 
 def parquet_grid(path: Path) -> Grid:

@@ -178,7 +178,7 @@ def _find_repeats(roles: Roles, table: SourceTable, free: list[str]) -> None:
     found = []
     for heading in (heading for heading in free if names.role_key(heading) in names.REPEAT):
         cells = table.columns[heading]
-        parts = {cell.lower() for cell in cells} & names.PARTS
+        parts = {cell.lower() for cell in set(cells)} & names.PARTS
         if len(parts) > 1:
             raise InputError(
                 f"{table.source}: column '{heading}' mixes {listing(sorted(parts))}, which must not be averaged. "

@@ -85,7 +85,7 @@ _REASONS = {
 def _count_header_rows(grid: Grid) -> int:
     if grid.levels:
         return 1
-    for count, row in enumerate(grid.rows[1:-1][:5], 1):
+    for count, row in enumerate(grid.rows[1 : min(6, len(grid.rows) - 1)], 1):
         numbers = [cell for cell in row if is_number(cell)]
         is_role = names.role_key(row[0]) in names.DATASET + names.METHOD
         if is_index_row(row) and not numbers and (is_role or (count > 1 and not grid.source.endswith(".tex"))):
