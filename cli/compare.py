@@ -11,7 +11,7 @@ def compare(
     results: Sources,
     json: Json = False,
     bayes: Annotated[bool, Option("--bayes", help="Add the Bayesian signed-rank test; --rope implies it.")] = False,
-    intervals: Annotated[bool, Option("--intervals", help="Add bootstrap intervals for the mean ranks.")] = False,
+    intervals: Annotated[bool, Option("--intervals", help="Add an interval to each mean rank.")] = False,
     leaderboard: Annotated[
         bool, Option("--leaderboard", help="Add win rates, Elo and more, and how sure they are.")
     ] = False,

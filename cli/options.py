@@ -76,7 +76,7 @@ def reading(
 
 def testing(
     alpha: Annotated[float | None, Option(help="The significance level. Default: 0.05.")] = None,
-    friedman_alpha: Annotated[float | None, Option(help="Another level for Friedman's test.")] = None,
+    friedman_alpha: Annotated[float | None, Option(help="Another level for the test of all methods.")] = None,
     posthoc: Annotated[
         str | None,
         _text(
@@ -93,11 +93,11 @@ def testing(
     rope: Annotated[
         float | None, Option(help="The largest difference that does not matter. Default: one point.")
     ] = None,
-    seed: Annotated[int, Option(help="For the bootstrap and the Bayesian test.")] = 0,
+    seed: Annotated[int, Option(help="For the Bayesian test, and how often each comes first.")] = 0,
     tolerance: Annotated[float, Option(help="Scores this close, relatively, are tied.")] = 1e-9,
     mix_times: Annotated[bool, Option("--mix-times", help="Compare times from different machines.")] = False,
     test_share: Annotated[
-        float | None, Option(help="On one dataset: the share of it that each repeat tests. Default: one fold.")
+        float | None, Option(help="On one dataset: the share of it that each fold or split tests.")
     ] = None,
     baseline: Annotated[str | None, _text("Give each method's ratio to this one.", "METHOD")] = None,
     anchors: Annotated[str | None, _text("Two methods that stand for 0 and 1, and are not ranked.", "LOW,HIGH")] = None,
