@@ -160,7 +160,7 @@ def record_keys(
             before, after = in_path.get(kind, ""), in_heading.get(kind, "")
             unnamed = "" if kind == "repeat" else kind
             whole = {cell: KEY_JOINER.join(filter(None, [before, cell, after])) or unnamed for cell in set(cells)}
-            keys[kind] += map(whole.__getitem__, cells)
+            keys[kind] += map(whole.__getitem__, cells) if before or after or "" in whole else cells
     return keys["dataset"], keys["method"], keys["repeat"]
 
 

@@ -44,7 +44,7 @@ def averaged(rows: Rows, column: Column, name: str, duplicates: str) -> Measure:
     )
     measure = Measure(means, spreads, metric_names.describe(name), is_time=names.is_time(name))
     listed = np.concatenate([used, _blank_repeats(rows, used, column.values)])
-    if len(np.unique(rows.cells[listed])) == len(listed):
+    if np.bincount(rows.cells[listed], minlength=1).max() <= 1:
         return measure
     listed = listed[np.lexsort((listed, rows.keys[listed]))]
     datasets, methods = ({key: code for code, key in enumerate(side)} for side in (rows.datasets, rows.methods))
@@ -204,7 +204,7 @@ def repeat_cautions(rows: Rows, values: np.ndarray, metric: str, duplicates: str
 
 def _mixed_settings(rows: Rows, used: np.ndarray, metric: str) -> list[str]:
     """Rows that differ in a learning rate are not repeats of one thing."""
-    n_cells = len(np.unique(rows.cells[used]))
+    n_cells = np.count_nonzero(np.bincount(rows.cells[used]))
     return [
         setting.name
         for setting in _settings(rows, used, metric)

@@ -25,9 +25,15 @@ def as_shares(rows: Rows, column: Column, percent: tuple[str, ...]) -> Column:
 
 def typical_ratio(these: np.ndarray, those: np.ndarray) -> float:
     """Of two sets of methods' sizes: the median over datasets. NaN if no dataset has a score of each."""
-    above, below = (np.ma.median(np.ma.masked_invalid(np.abs(side)), axis=1) for side in (these, those))
-    ratios = (above / below).compressed()
-    return float(np.median(ratios)) if len(ratios) else np.nan
+    above, below = _row_medians(np.abs(these)), _row_medians(np.abs(those))
+    has_ratio = np.isfinite(above) & (below > 0)
+    return float(np.median(above[has_ratio] / below[has_ratio])) if has_ratio.any() else np.nan
+
+
+def _row_medians(values: np.ndarray) -> np.ndarray:
+    """Of the scores that there are. np.nanmedian is ten times slower on short rows, and warns of empty ones."""
+    ordered, counts, rows = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1), np.arange(len(values))
+    return (ordered[rows, (counts - 1) // 2] + ordered[rows, counts // 2]) / 2
 
 
 def check_scales(rows: Rows, values: np.ndarray, metric: Metric, keep: tuple[str, ...]) -> list[str]:

@@ -36,7 +36,7 @@ def _index_has_names(frame: Any) -> bool:
     index = frame.index
     if any(index.names) or index.dtype.kind not in "iu":
         return True
-    counts_rows = index.tolist() == list(range(len(index)))
+    counts_rows = np.array_equal(index, np.arange(len(index)))
     return index.is_unique and not counts_rows and all(kind.kind == "f" for kind in frame.dtypes)
 
 

@@ -123,7 +123,7 @@ def _kind(name: str) -> str | None:
 
 def _last_digit(values: np.ndarray) -> float:
     known = values[np.isfinite(values)]
-    return next((10.0**-d for d in range(9) if np.allclose(known, known.round(d), rtol=0, atol=1e-11)), 1e-8)
+    return next((10.0**-d for d in range(9) if (np.abs(known - known.round(d)) <= 1e-11).all()), 1e-8)
 
 
 def _is_whole(own: np.ndarray, rest: np.ndarray) -> bool:
