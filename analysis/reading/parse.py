@@ -200,11 +200,13 @@ def _add_measures(
     for measure, is_spread in sorted(columns, key=lambda key: key[1]):
         by_slot = columns[measure, is_spread]
         # A column that is of no one repeat, such as a time beside the folds' scores, holds for them all.
-        own = [by_slot.get((name, repeat)) or by_slot.get((name, ""), "") for name, repeat in slots]
-        cells = [cell for column in own for cell in table.columns.get(column) or [""] * n_rows]
+        sources = [by_slot.get((name, repeat)) or by_slot.get((name, ""), "") for name, repeat in slots]
+        cells = [cell for column in sources for cell in table.columns.get(column) or [""] * n_rows]
         numbers = parse_cells(cells, spec.decimal, spec.all_are_percent)
         if not is_spread:
-            faults = {at: f"{table.place(at % n_rows, own[at // n_rows])}: {why}" for at, why in numbers.faults.items()}
+            faults = {
+                at: f"{table.place(at % n_rows, sources[at // n_rows])}: {why}" for at, why in numbers.faults.items()
+            }
             records.measures[measure] = Column(numbers.values, numbers.spreads, numbers.has_unit, faults)
             records.notes += numbers.notes
         elif owner := records.measures.get(measure):

@@ -126,15 +126,15 @@ def _last_digit(values: np.ndarray) -> float:
     return next((10.0**-d for d in range(9) if (np.abs(known - known.round(d)) <= 1e-11).all()), 1e-8)
 
 
-def _is_whole(own: np.ndarray, rest: np.ndarray) -> bool:
-    return _last_digit(own) == 1 and bool(np.mean(rest[np.isfinite(rest)] % 1 != 0) > 0.5)
+def _is_whole(tested: np.ndarray, rest: np.ndarray) -> bool:
+    return _last_digit(tested) == 1 and bool(np.mean(rest[np.isfinite(rest)] % 1 != 0) > 0.5)
 
 
-def _share_outside(own: np.ndarray, rest: np.ndarray) -> float:
+def _share_outside(tested: np.ndarray, rest: np.ndarray) -> float:
     """How much of a line lies outside the others' range, widened by half its span and a twentieth of its size."""
     low, high = np.nanmin(rest, axis=0), np.nanmax(rest, axis=0)
     margin = (high - low) / 2 + np.abs(high) / 20
-    return float(((own < low - margin) | (own > high + margin)).sum() / np.isfinite(own).sum())
+    return float(((tested < low - margin) | (tested > high + margin)).sum() / np.isfinite(tested).sum())
 
 
 def _methods_off_scale(scores: Scores, suspects: set[str], extras: Extras) -> None:
@@ -152,27 +152,29 @@ def _methods_off_scale(scores: Scores, suspects: set[str], extras: Extras) -> No
         others = [other for other in usual if other != name]
         if not others:
             continue
-        own, rest = lines[name], np.array([lines[other] for other in others[:15]])
-        ratio, is_whole = typical_ratio(own[:, None], rest.T), _is_whole(own, rest)
+        tested, rest = lines[name], np.array([lines[other] for other in others[:15]])
+        ratio, is_whole = typical_ratio(tested[:, None], rest.T), _is_whole(tested, rest)
         is_percent = (
-            is_bounded and np.nanmax(own) <= 100 and (30 if scores.metric.lower_is_better else 65) <= ratio <= 300
+            is_bounded and np.nanmax(tested) <= 100 and (30 if scores.metric.lower_is_better else 65) <= ratio <= 300
         )
         is_beyond = (
-            is_bounded and np.nanmedian(own) > 1 and (scores.metric.has_points or not scores.metric.lower_is_better)
+            is_bounded and np.nanmedian(tested) > 1 and (scores.metric.has_points or not scores.metric.lower_is_better)
         )
-        if name in within_one and not is_whole or is_percent or (1 / 300 <= ratio <= 1 / 30 and np.nanmax(own) <= 1):
+        if name in within_one and not is_whole or is_percent or (1 / 300 <= ratio <= 1 / 30 and np.nanmax(tested) <= 1):
             continue  # percentages among shares are refused later
         is_far = not is_time and (ratio >= _FAR_OFF or (ratio <= 1 / _FAR_OFF and bool(scores.metric.lower_is_better)))
-        is_count = is_whole and (not 0.5 <= ratio <= 2 or set(own[np.isfinite(own)]) == {0, 1}) and np.nanstd(own) > 0
+        is_count = (
+            is_whole and (not 0.5 <= ratio <= 2 or set(tested[np.isfinite(tested)]) == {0, 1}) and np.nanstd(tested) > 0
+        )
         follows_the_datasets = (
-            len(own) > 5 and np.corrcoef(np.log1p(np.abs([own, np.nanmedian(rest, axis=0)])))[0, 1] > 0.8
+            len(tested) > 5 and np.corrcoef(np.log1p(np.abs([tested, np.nanmedian(rest, axis=0)])))[0, 1] > 0.8
         )
         why = f"typically {ratio:.3g} times the other methods' scores"
         if (is_beyond and (ratio >= 3 or is_whole)) or (
             is_far and name in scores.in_headings and (len(others) > 1 or is_whole)
         ):
             extras.set_aside[name] = why
-        elif is_count and name in scores.in_headings and not follows_the_datasets and len(own) > 3:
+        elif is_count and name in scores.in_headings and not follows_the_datasets and len(tested) > 3:
             extras.set_aside[name] = "whole numbers among fractions"
         elif is_far:
             extras.cautions.append(f"'{name}' is {why}. If it is no method, give --exclude {shlex.quote(name)}.")
@@ -201,11 +203,11 @@ def _means_of_groups(scores: Scores, extras: Extras) -> None:
 def _named_extras(scores: Scores, kind: str, suspects: dict[str, str], extras: Extras) -> None:
     lines = scores.lines(kind, {*suspects, *extras.set_aside})
     rest = np.array([line for name, line in lines.items() if name not in suspects and name not in extras.set_aside])
-    for name, own in lines.items():
+    for name, tested in lines.items():
         if name in suspects and name not in extras.set_aside:
-            if why := rest.size and _why_extra(name, suspects[name], kind, own, rest, name in scores.in_headings):
+            if why := rest.size and _why_extra(name, suspects[name], kind, tested, rest, name in scores.in_headings):
                 extras.set_aside[name] = why
-            elif _is_in_doubt(name, suspects[name], kind, own, rest, name in scores.in_headings):
+            elif _is_in_doubt(name, suspects[name], kind, tested, rest, name in scores.in_headings):
                 extras.cautions.append(_taken(name, kind))
         elif (
             kind == "method"
@@ -217,15 +219,15 @@ def _named_extras(scores: Scores, kind: str, suspects: dict[str, str], extras: E
             extras.cautions.append(_taken(name, kind))
 
 
-def _is_in_doubt(name: str, suspected: str, kind: str, own: np.ndarray, rest: np.ndarray, is_heading: bool) -> bool:
+def _is_in_doubt(name: str, suspected: str, kind: str, tested: np.ndarray, rest: np.ndarray, is_heading: bool) -> bool:
     if suspected == "count":
-        return is_heading and kind == "method" and rest.size > 0 and _share_outside(own, rest) > 0.5
+        return is_heading and kind == "method" and rest.size > 0 and _share_outside(tested, rest) > 0.5
     return is_heading or (kind == "dataset" and _names_an_average(name))
 
 
-def _summary_of(rest: np.ndarray, own: np.ndarray, parts: set[str], kind: str) -> str | None:
+def _summary_of(rest: np.ndarray, tested: np.ndarray, parts: set[str], kind: str) -> str | None:
     """Which summary of the rest these numbers are, if any. `parts` are the words of their name."""
-    known = np.isfinite(own)
+    known = np.isfinite(tested)
     deviations = np.nanstd(rest, axis=0, ddof=1)
     summaries = {"mean": np.nanmean, "median": np.nanmedian, "largest": np.nanmax, "least": np.nanmin, "sum": np.nansum}
     found = {what: summary(rest, axis=0) for what, summary in summaries.items()}
@@ -237,35 +239,37 @@ def _summary_of(rest: np.ndarray, own: np.ndarray, parts: set[str], kind: str) -
     }
     for what, values in found.items():
         is_at_an_edge = what in ("largest", "least")  # a tie with the best is no proof unless the name says so
-        if (np.abs(own - values)[known] <= _last_digit(own)).all() and not (is_at_an_edge and parts & AVERAGES):
+        if (np.abs(tested - values)[known] <= _last_digit(tested)).all() and not (is_at_an_edge and parts & AVERAGES):
             return f"the {what} of the other {kind}s"
-    if "rank" in parts and (own[known] >= 1).all() and (own[known] <= max(rest.shape) + 1).all():
+    if "rank" in parts and (tested[known] >= 1).all() and (tested[known] <= max(rest.shape) + 1).all():
         return "ranks"
-    if kind == "dataset" and parts & AVERAGES and (np.abs(own - found["mean"]) <= deviations / 3)[known].all():
+    if kind == "dataset" and parts & AVERAGES and (np.abs(tested - found["mean"]) <= deviations / 3)[known].all():
         return "near the mean of the other datasets"
     return None
 
 
-def _why_extra(name: str, suspected: str, kind: str, own: np.ndarray, rest: np.ndarray, is_heading: bool) -> str | None:
-    parts, known = set(words(name)), np.isfinite(own)
+def _why_extra(
+    name: str, suspected: str, kind: str, tested: np.ndarray, rest: np.ndarray, is_heading: bool
+) -> str | None:
+    parts, known = set(words(name)), np.isfinite(tested)
     if not known.any():
         return "no scores" if is_heading else None
-    if suspected == "summary" and len(rest) > 1 and (summary := _summary_of(rest, own, parts, kind)):
+    if suspected == "summary" and len(rest) > 1 and (summary := _summary_of(rest, tested, parts, kind)):
         return summary
     if not is_heading:
         return None
-    outside = _share_outside(own, rest)
+    outside = _share_outside(tested, rest)
     if suspected == "cost" and (parts & _SIZES or len(parts) > 1):
         return "its name is that of a cost"
-    if _is_whole(own, rest) and (outside > 0 or suspected != "summary" or len(set(own[known])) > 3):
+    if _is_whole(tested, rest) and (outside > 0 or suspected != "summary" or len(set(tested[known])) > 3):
         return "whole numbers among fractions"
     if suspected == "count":
         return "unlike the scores" if name.startswith("#") and outside >= 0.5 else None
     if suspected != "summary" or (len(parts) > 1 and kind == "dataset"):
         return "unlike the scores" if outside >= 0.3 else None
     # A dataset may be called Total and be hard, and a method may be called Mean and be poor.
-    is_far = not 1 / 3 < typical_ratio(own[:, None], rest.T) < 3 and (kind == "dataset" or parts & SPREADS)
-    is_constant = kind == "dataset" and known.sum() > 2 and np.nanstd(own) < 1e-12
+    is_far = not 1 / 3 < typical_ratio(tested[:, None], rest.T) < 3 and (kind == "dataset" or parts & SPREADS)
+    is_constant = kind == "dataset" and known.sum() > 2 and np.nanstd(tested) < 1e-12
     return "unlike the scores" if outside == 1 and (is_far or is_constant) else None
 
 
@@ -293,7 +297,7 @@ def _unnamed_mean(scores: Scores, kind: str, extras: Extras) -> None:
         chance = len(names) * np.prod(np.minimum(1, slack / spreads))
         is_named = bool(AVERAGES & set(words(name))) and np.nanstd(offsets) > rounding
         is_ladder = (np.abs(np.nanmedian(rest, axis=0) - means) <= slack).all() and _keeps_its_order(rest)
-        is_last = name in [own for own in scores.in_headings if own in lines][-1:]
+        is_last = name in [heading for heading in scores.in_headings if heading in lines][-1:]
         if is_named or (chance < _BY_CHANCE and (is_last or not is_ladder)):
             extras.set_aside[name] = f"the mean of the other {kind}s"
             return
