@@ -18,7 +18,7 @@ from bagbench import analysis, reports
 MAY_IMPORT = {
     "data": (),
     "benchmark": ("data",),
-    "analysis": ("data.files", "data.metrics"),
+    "analysis": ("data.files", "data.metrics", "data.metric_types"),
     "reports": ("analysis", "data.files"),
     "cli": ("",),
 }

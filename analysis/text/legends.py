@@ -69,8 +69,8 @@ def doubt_sentences(comparison: "Comparison") -> list[str]:
     if "one unit" in board.doubts:
         return ["There are no intervals, because they need at least two datasets that are not of one family."]
     sentences = {
-        "few upsets": "Elo has no intervals, because some methods beat the others almost without exception. It takes "
-        f"{FEWEST_UPSETS} independent datasets with an upset to say how large that gap is.",
+        "few upsets": "Elo has no intervals, because some methods beat the others almost without exception. To measure "
+        f"that gap, the weaker ones must win on at least {FEWEST_UPSETS} independent datasets.",
         "few units": f"The IQM has no intervals, because they are too narrow on fewer than {FEWEST_UNITS} independent "
         "datasets.",
         "lopsided": "A few datasets carry the normalised mean of some methods, so its intervals may be too narrow. "
