@@ -36,7 +36,8 @@ def how_sure(comparison: "Comparison") -> list[str]:
     by_group = sum(bool(fragile.groups) for fragile in found.fragile)
     line = f"{found.n_findings - by_dataset} of {counted(found.n_findings, 'finding')} survive leaving out {which}"
     if found.n_groups_tried:
-        line += f", and {found.n_findings - by_group} any one of {counted(found.n_groups_tried, 'group')}"
+        groups = counted(found.n_groups_tried, "group")
+        line += f", and {found.n_findings - by_group} survive leaving out any one of {groups}"
     return [*lines, f"{line}."]
 
 

@@ -7,7 +7,10 @@ from .context import Context
 
 def section(page: Context) -> list[Block]:
     comparison = page.comparison
-    table, declared = _claims_table(comparison.claims), comparison.about.run.study_datasets
+    caption = "Each claim, computed from these results."
+    if comparison.families:
+        caption += " The claims count every dataset, as the study's protocol does, though some are of one family."
+    table, declared = _claims_table(comparison.claims, caption), comparison.about.run.study_datasets
     if table is None or comparison.n_datasets >= declared:
         return present(table)
     return [
@@ -16,7 +19,7 @@ def section(page: Context) -> list[Block]:
     ]
 
 
-def _claims_table(found: list[ClaimResult]) -> Table | None:
+def _claims_table(found: list[ClaimResult], caption: str) -> Table | None:
     kinds = {HOLDS: "holds", UNSETTLED: "unsettled", UNTESTABLE: "untestable"}
     rows = [
         [
@@ -26,8 +29,4 @@ def _claims_table(found: list[ClaimResult]) -> Table | None:
         ]
         for index, claim in enumerate(found)
     ]
-    return (
-        Table("claims", "Each claim, computed from these results.", ["claim", "verdict", "evidence"], rows)
-        if rows
-        else None
-    )
+    return Table("claims", caption, ["claim", "verdict", "evidence"], rows) if rows else None

@@ -86,7 +86,9 @@ def ranks_of_parts(comparison: Comparison, name: str, heading: str, parts: dict[
     return Table(
         name,
         "Mean ranks, with the best of each row in bold. The p-value is of the test that all methods are alike"
-        + (", with each family counted once." if comparison.families else "."),
+        + (
+            ", with each family counted once. One dataset or one family allows no test." if comparison.families else "."
+        ),
         [heading, "datasets", *comparison.order, "p"],
         rows,
     )
