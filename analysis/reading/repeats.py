@@ -49,8 +49,11 @@ def averaged(rows: Rows, column: Column, name: str, duplicates: str) -> Measure:
     listed = listed[np.lexsort((listed, rows.keys[listed]))]
     datasets, methods = ({key: code for code, key in enumerate(side)} for side in (rows.datasets, rows.methods))
     arrays = rows.cells[listed], rows.repeat_codes[listed], column.values[listed]
+    # Another measure may have other repeats, as a time beside the splits' scores has none.
+    repeat_names = [rows.repeats[code] for code in np.flatnonzero(np.bincount(rows.repeat_codes[listed]))]
     folds = _folds(rows)
-    return replace(measure, repeats=Repeats(datasets, methods, rows.repeats, *arrays, _kind(rows, folds), folds))
+    kind = _kind(rows, repeat_names, folds)
+    return replace(measure, repeats=Repeats(datasets, methods, rows.repeats, *arrays, kind, folds))
 
 
 def _folds(rows: Rows) -> dict[str, str]:
@@ -63,7 +66,7 @@ def _folds(rows: Rows) -> dict[str, str]:
     return {name: part for name, part in last_parts.items() if name_key(part).startswith(_FOLDS)}
 
 
-def _kind(rows: Rows, folds: dict[str, str]) -> RepeatKind:
+def _kind(rows: Rows, repeat_names: list[str], folds: dict[str, str]) -> RepeatKind:
     columns = [names.role_key(name) for part in rows.parts if part.table for name in part.table.repeat_columns]
     are_seeds = columns and all("seed" in column or column == "random_state" for column in columns)
     if are_seeds or any(part.folder for part in rows.parts):
@@ -72,7 +75,7 @@ def _kind(rows: Rows, folds: dict[str, str]) -> RepeatKind:
         return (
             "fold" if all(len(re.findall(r"\d+", fold.removesuffix(".0"))) < 2 for fold in folds.values()) else "split"
         )
-    last_parts = [name_key(name.rpartition(KEY_JOINER)[2]) for name in rows.repeats]
+    last_parts = [name_key(name.rpartition(KEY_JOINER)[2]) for name in repeat_names]
     are_splits = any(column.startswith(_SPLITS) for column in columns) or all(
         part.startswith(_SPLITS) for part in last_parts
     )
