@@ -53,13 +53,14 @@ def one_dataset(ranking: Ranking) -> OneDataset | None:
     if evidence is None:
         return None
     intervals = {method: sample.estimate(ranking.alpha) for method, sample in evidence.samples.items()}
+    pairs = _pairs(evidence, ranking)
     return OneDataset(
         test=_test_name(evidence),
         basis=_basis(evidence, table),
         question=_question(evidence, ranking.settings.test_share),
         intervals=intervals,
-        pairs=_pairs(evidence, ranking),
-        cautions=_cautions(evidence, ranking) + _doubts(evidence, intervals),
+        pairs=pairs,
+        cautions=_cautions(evidence, ranking) + _doubts(evidence, intervals, pairs),
         test_share=evidence.test_share,
     )
 
@@ -123,9 +124,8 @@ def _cautions(evidence: Evidence, ranking: Ranking) -> list[str]:
         lines.append("The repeats are taken as seeds on one split. If each has its own split, give --test-share.")
     if evidence.is_share_assumed:
         lines.append(
-            f"Nothing says how the {evidence.count} splits were made, and they may be repeated or shuffled. "
-            "To be safe, "
-            "each is assumed to test half of the data, which gives wide intervals. Give the true share with "
+            f"Nothing says how the {evidence.count} splits were made, and they may be repeated or shuffled. To be "
+            "safe, each is assumed to test half of the data, which gives wide intervals. Give the true share with "
             f"--test-share; it is {1 / evidence.count:.3g} if they are the folds of one partition."
         )
     if len({sample.key for sample in evidence.samples.values()}) > 1:
@@ -133,12 +133,18 @@ def _cautions(evidence: Evidence, ranking: Ranking) -> list[str]:
     return lines
 
 
-def _doubts(evidence: Evidence, intervals: dict[str, Estimate]) -> list[str]:
+def _doubts(evidence: Evidence, intervals: dict[str, Estimate], pairs: list[Difference]) -> list[str]:
     lines = []
     if constant := [method for method, estimate in intervals.items() if not estimate.has_interval]:
         lines.append(
             f"There is no interval for {listing(constant)}, because every {evidence.unit} gives the same score, which "
             "says nothing of how much another would differ."
+        )
+    if steady := [
+        f"{pair.a} and {pair.b}" for pair in pairs if pair.advantage.value and not pair.advantage.has_interval
+    ]:
+        lines.append(
+            f"The p-value of {listing(steady)} is the sign test's, because every {evidence.unit} gives the same difference."
         )
     lopsided = [
         method
@@ -148,8 +154,7 @@ def _doubts(evidence: Evidence, intervals: dict[str, Estimate]) -> list[str]:
     ]
     if lopsided:
         lines.append(
-            f"A few examples carry much of the loss of {listing(lopsided)}, "
-            "so the intervals of those scores may be too "
-            "narrow. More examples would help."
+            f"A few examples carry much of the loss of {listing(lopsided)}, so the intervals of those scores may be "
+            "too narrow. More examples would help."
         )
     return lines

@@ -78,9 +78,6 @@ class Sample:
                 return self._within_bounds(noise, alpha)
             if math.isfinite(low) or math.isfinite(high):
                 return _beyond_one_bound(mean, noise, alpha, self.unit, low if math.isfinite(low) else high)
-        # Scores that are all at an end of the range have no spread, and yet the next one may fall short of it.
-        if math.isfinite(high - low) and mean in (low, high):
-            return self._within_bounds(noise, alpha)
         return t_interval(mean, noise, alpha, self.unit, self.bounds)
 
     def _within_bounds(self, noise: Noise, alpha: float) -> Estimate:
