@@ -108,3 +108,10 @@ def test_the_lead_is_a_ratio_where_scales_differ():
     lead = compare(table, metric="rmse").to_dict()["lead"]
     assert (lead["a"], lead["unit"], lead["value"]) == ("M1", "ratio", pytest.approx(stats.gmean(table.M0 / table.M1)))
     assert compare(table - 1, metric="rmse").to_dict()["lead"]["unit"] == "normalised"
+
+
+def test_families_that_agree_by_chance_do_not_narrow_the_lead():
+    gains = np.array([3, -1, 1, -3, 5, 0.9])
+    table = pd.DataFrame({"dataset": list("uvwxyz"), "family": list("pppqqq"), "A": 80 + gains, "B": 80.0})
+    lead = compare(table, metric="accuracy", family_column="family").lead.advantage
+    assert lead[1:] == pytest.approx(stats.ttest_1samp(gains, 0).confidence_interval())

@@ -18,8 +18,9 @@ from .runs import runs_by_method
 
 # With less than these, simulations show figures to be surer than they should be.
 FEWEST_UNITS, FEWEST_UPSETS = 8, 4
+_ROUNDING = 1e-6
 
-Doubt = Literal["one unit", "few units", "few upsets", "lopsided"]
+Doubt = Literal["one unit", "few units", "few upsets", "lopsided", "runs out of range"]
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def leaderboard(ranking: Ranking) -> Leaderboard:
     scale = _Scale.of(table, scores, ranking.ranks)
     normalised = scale.apply(scores, np.arange(len(scores))[:, None])
     runs = [(scale.apply(values, rows), rows) for values, rows in runs_by_method(table, scores)]
-    doubts, win_rates = _doubts(ranking, normalised), _win_rates(ranking)
+    doubts, win_rates = _doubts(ranking, normalised, [values for values, _ in runs]), _win_rates(ranking)
     elo, iqm = elo_jackknife(win_rates), interquartile_jackknife(runs, units)
     means = Jackknife.of_means(normalised, units)
     ratios, without_ratio = _ratios_to_baseline(ranking, scores)
@@ -71,7 +72,7 @@ def leaderboard(ranking: Ranking) -> Leaderboard:
         "elo": elo.without_intervals() if "few upsets" in doubts else elo.t_intervals(alpha),
         "relative": ratios,
         "normalised_mean": means.t_intervals(alpha) if ranking.anchors else means.share_intervals(alpha),
-        "iqm": iqm.without_intervals() if "few units" in doubts else _iqm_intervals(iqm, ranking),
+        "iqm": iqm.without_intervals() if "few units" in doubts else _iqm_intervals(iqm, ranking, doubts),
     }
     first = [] if "few units" in doubts else first_in_resamples(unit_sums(ranking.ranks, units), ranking.settings.seed)
     return Leaderboard(
@@ -110,30 +111,31 @@ def _win_rates(ranking: Ranking) -> Jackknife:
     return Jackknife.of_means((k - ranking.ranks) / (k - 1), ranking.units)
 
 
-def _doubts(ranking: Ranking, normalised: np.ndarray) -> set[Doubt]:
+def _doubts(ranking: Ranking, normalised: np.ndarray, runs: list[np.ndarray]) -> set[Doubt]:
+    farthest_run = max(np.abs(values - 0.5).max() for values in runs)
     found: dict[Doubt, bool] = {
         "one unit": ranking.n_units == 1,
         "few units": ranking.n_units < FEWEST_UNITS,
         "few upsets": units_with_upsets(ranking.ranks, ranking.units) < FEWEST_UPSETS,
         "lopsided": bool(ranking.anchors) and any(map(is_lopsided, normalised.T)),
+        "runs out of range": not ranking.anchors and farthest_run > 0.5 + _ROUNDING,
     }
     return {doubt for doubt, applies in found.items() if applies}
 
 
-def _iqm_intervals(iqm: Jackknife, ranking: Ranking) -> list[Estimate]:
+def _iqm_intervals(iqm: Jackknife, ranking: Ranking, doubts: set[Doubt]) -> list[Estimate]:
     """The IQM of a method that is usually the best is exactly 1, which Wilson's interval reaches only from 1 itself.
 
     So the interval also holds Student's, cut off at 0 and 1.
     """
+    if ranking.anchors or "runs out of range" in doubts:  # then 0 and 1 are no bounds
+        return iqm.t_intervals(ranking.alpha)
     intervals = []
     for wilson, student in zip(iqm.share_intervals(ranking.alpha), iqm.t_intervals(ranking.alpha), strict=True):
-        if ranking.anchors:  # a method can pass an anchor, so there are no bounds
-            intervals.append(student)
-        elif not student.has_interval:
+        if not student.has_interval:
             intervals.append(wilson)
         else:
             low, high = max(0.0, min(wilson.low, student.low)), min(1.0, max(wilson.high, student.high))
-            # Single runs can pass the best method's mean, and take the value itself a little past 1.
             intervals.append(replace(wilson, low=low, high=high).around(student.value))
     return intervals
 

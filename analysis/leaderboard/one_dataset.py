@@ -140,11 +140,11 @@ def _doubts(evidence: Evidence, intervals: dict[str, Estimate], pairs: list[Diff
             f"There is no interval for {listing(constant)}, because every {evidence.unit} gives the same score, which "
             "says nothing of how much another would differ."
         )
-    if steady := [
-        f"{pair.a} and {pair.b}" for pair in pairs if pair.advantage.value and not pair.advantage.has_interval
-    ]:
+    steady = [f"{pair.a} and {pair.b}" for pair in pairs if pair.advantage.value and not pair.advantage.has_interval]
+    if steady:
         lines.append(
-            f"The p-value of {listing(steady)} is the sign test's, because every {evidence.unit} gives the same difference."
+            f"The p-value of {listing(steady)} is the sign test's, because every {evidence.unit} gives the same "
+            "difference."
         )
     lopsided = [
         method

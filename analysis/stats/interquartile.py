@@ -21,4 +21,5 @@ def interquartile_jackknife(runs: Sequence[tuple[np.ndarray, np.ndarray]], units
         counts.append(np.bincount(datasets))
         clipped_means.append(np.bincount(datasets, np.clip(scores, kept[0], kept[-1])) / counts[-1])
     clipped = Jackknife.of_means(np.transpose(clipped_means), units, np.transpose(counts))
-    return Jackknife(np.array(values), values + (clipped.without_each - clipped.values) / kept_shares, clipped.sizes)
+    without_each = values + (clipped.without_each - clipped.values) / kept_shares
+    return Jackknife(np.array(values), without_each, clipped.sizes, kept_share=min(kept_shares))

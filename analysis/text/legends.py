@@ -76,6 +76,8 @@ def doubt_sentences(comparison: "Comparison") -> list[str]:
         "datasets.",
         "lopsided": "A few datasets carry the normalised mean of some methods, so its intervals may be too narrow. "
         "The IQM and the win rate do not have this fault.",
+        "runs out of range": "The IQM is of single runs, which can pass the best or the worst method's mean, so it can "
+        "be above 1 or below 0.",
     }
     lines = [sentence for doubt, sentence in sentences.items() if doubt in board.doubts]
     explained = {"elo": "few upsets", "iqm": "few units"}
