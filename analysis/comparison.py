@@ -67,9 +67,10 @@ class Comparison:
     @cached_property
     def places(self) -> dict[str, list[int]]:
         """For each method, the best and the worst place that the evidence allows."""
-        if found := self.one_dataset:
-            return places(self.order, {(pair.a, pair.b) for pair in found.pairs if pair.adjusted_p < self.alpha})
-        return places(self.order, self.separated_pairs() if self.methods_differ else set())
+        if single := self.one_dataset:
+            return places(self.order, {(pair.a, pair.b) for pair in single.pairs if pair.adjusted_p < self.alpha})
+        found = places(self.independent.order, self.separated_pairs() if self.methods_differ else set())
+        return {name: found[name] for name in self.order}
 
     def to_dict(self, bayes: bool = False, intervals: bool = False, leaderboard: bool = False) -> dict[str, Any]:
         """What `bagbench compare --json` prints."""

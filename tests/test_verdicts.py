@@ -38,7 +38,7 @@ def test_the_first_diagram_counts_each_family_once():
     name, figure = next(iter(Report(c).figures.items()))
     texts = " ".join(text.get_text() for text in figure.axes[0].texts)
     assert name == "cd-wilcoxon" and f"{14 / 12:.2f}" in texts
-    assert c.order[0] == "M2" and "With each family counted once, M0 has the best mean rank" in repr(c)
+    assert c.order[0] == "M2" and "M0 has the best mean rank (1.17) with each family counted once" in repr(c)
 
 
 def test_one_family_gets_no_verdict():
@@ -115,3 +115,17 @@ def test_families_that_agree_by_chance_do_not_narrow_the_lead():
     table = pd.DataFrame({"dataset": list("uvwxyz"), "family": list("pppqqq"), "A": 80 + gains, "B": 80.0})
     lead = compare(table, metric="accuracy", family_column="family").lead.advantage
     assert lead[1:] == pytest.approx(stats.ttest_1samp(gains, 0).confidence_interval())
+
+
+def test_a_large_family_does_not_take_the_headline_or_the_first_place():
+    gains = np.r_[np.linspace(2, 4, 20), np.linspace(-3, -1, 14)]
+    table = pd.DataFrame({"dataset": [f"d{i}" for i in range(34)], "family": ["f"] * 20 + [""] * 14})
+    c = compare(table.assign(A=80 + gains, B=80.0, C=70.0), metric="accuracy", family_column="family")
+    assert c.order == ["A", "B", "C"] and c.places == {"A": [2, 2], "B": [1, 1], "C": [3, 3]}
+    assert c.verdict[0].startswith("The methods differ in accuracy, and B has the best mean rank")
+
+
+def test_the_verdict_says_where_the_leads_interval_is_surer_than_the_test():
+    table = pd.DataFrame({"A": [0.82, 0.73, 0.925, 0.62], "B": [0.8, 0.7, 0.9, 0.6]}, index=list("wxyz"))
+    c = compare(table, metric="accuracy")
+    assert c.lead.advantage.low > 0 and not c.methods_differ and "Go by the test" in c.verdict[1]

@@ -26,7 +26,7 @@ def places(order: list[str], separated: set[tuple[str, str]]) -> dict[str, list[
     """Each method is behind all that are significantly better, and ahead of all that are significantly worse.
 
     The pairs come from one corrected family of tests, so all the ranges hold together. A test may favour the method
-    that stands lower in `order`, and a range is then widened to hold the place that is shown.
+    that stands lower in `order`, and a range is then widened to hold its place in that order.
     """
     wins, losses = Counter(better for better, _ in separated), Counter(worse for _, worse in separated)
     return {

@@ -73,7 +73,7 @@ def _of_scales(comparison: "Comparison") -> list[str]:
 
 def _of_assumptions(comparison: "Comparison") -> list[str]:
     lines = []
-    if comparison.families:
+    if comparison.families and comparison.independent.has_tests:
         sizes = joined([f"{count} '{name}'" for name, count in comparison.families.items()])
         lines.append(
             f"The {sizes} datasets are not independent, so the verdict and its tests count each such family once. "

@@ -1,14 +1,17 @@
 """What the leaderboard's figures mean and how sure they are, for the terminal and the report alike."""
 
+import math
 from typing import TYPE_CHECKING
 
 from ...data.files import counted, listing
 from ..leaderboard.measures import FEWEST_UNITS, FEWEST_UPSETS
+from ..leaderboard.places import Lead
 from .wording import WORST_IN_MEANS, joined, level_text, numbers_text, share_text
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
 
+FEWEST_FOR_BAYES = 5
 PLACES_LEGEND = (
     "A method's places are those that the tests leave open: it is behind each method that is significantly better, "
     "and ahead of each that is significantly worse."
@@ -36,8 +39,8 @@ def how_sure(comparison: "Comparison") -> list[str]:
     by_group = sum(bool(fragile.groups) for fragile in found.fragile)
     line = f"{found.n_findings - by_dataset} of {counted(found.n_findings, 'finding')} survive leaving out {which}"
     if found.n_groups_tried:
-        groups = counted(found.n_groups_tried, "group")
-        line += f", and {found.n_findings - by_group} survive leaving out any one of {groups}"
+        groups = f"any one of {found.n_groups_tried} groups" if found.n_groups_tried > 1 else "the one group"
+        line += f", and {found.n_findings - by_group} survive leaving out {groups}"
     return [*lines, f"{line}."]
 
 
@@ -61,7 +64,8 @@ def units_text(comparison: "Comparison") -> str:
 
 
 def interval_method(comparison: "Comparison") -> str:
-    return f"leaving out each of the {units_text(comparison)} in turn (the jackknife)"
+    unit = "whole family and each other dataset" if comparison.families else f"of the {comparison.n_datasets} datasets"
+    return f"leaving out each {unit} in turn (the jackknife)"
 
 
 def doubt_sentences(comparison: "Comparison") -> list[str]:
@@ -70,8 +74,8 @@ def doubt_sentences(comparison: "Comparison") -> list[str]:
     if "one unit" in board.doubts:
         return ["There are no intervals, because they need at least two datasets that are not of one family."]
     sentences = {
-        "few upsets": "Elo has no intervals, because some methods beat the others almost without exception. To measure "
-        f"that gap, the weaker ones must win on at least {FEWEST_UPSETS} independent datasets.",
+        "few upsets": "Elo has no intervals. To measure a gap in Elo, the methods below it must win on at least "
+        f"{FEWEST_UPSETS} independent datasets, and here they do not.",
         "few units": f"The IQM has no intervals, because they are too narrow on fewer than {FEWEST_UNITS} independent "
         "datasets.",
         "lopsided": "A few datasets carry the normalised mean of some methods, so its intervals may be too narrow. "
@@ -107,7 +111,9 @@ def leaderboard_legend(comparison: "Comparison") -> list[str]:
         lines.append(f"The ratio is a geometric mean{turned}; {side} 1 is better.")
     if comparison.missing and comparison.settings.missing == "worst":
         lines.append(f"In {WORST_IN_MEANS}, which may be better than its method ever scored.")
-    if board.without_ratio:
+    if board.without_ratio and "relative" not in board.statistics:
+        lines.append("There is no ratio to the baseline, because it needs a dataset whose scores are all above 0.")
+    elif board.without_ratio:
         lines.append(f"A ratio needs scores above 0, so it leaves out: {listing(board.without_ratio)}.")
     return lines
 
@@ -115,30 +121,57 @@ def leaderboard_legend(comparison: "Comparison") -> list[str]:
 def bayesian_question(comparison: "Comparison") -> str:
     return (
         f"The Bayesian correlated t-test asks how likely it is that a or b is better by more than {comparison.rope:g}, "
-        "or that "
-        "they are within that (the rope)."
+        "or that they are within that (the rope)."
+    )
+
+
+def bayesian_doubt(comparison: "Comparison") -> str:
+    """Of the test over datasets."""
+    if comparison.independent.n_datasets >= FEWEST_FOR_BAYES:
+        return ""
+    return (
+        f"On fewer than {FEWEST_FOR_BAYES} independent datasets the Bayesian test is too sure: it often gives a high "
+        "chance to one of two equal methods."
     )
 
 
 def lead_sentence(comparison: "Comparison") -> str:
     lead, metric = comparison.lead, comparison.about.metric
     assert lead is not None
-    measure = {
-        "metric": f"in {'mean ' if comparison.n_datasets > 1 else ''}{metric}",
-        "ratio": f"in {metric}, as a ratio that favours {lead.a} above 1,",
-        "normalised": "in mean normalised score",
-    }[lead.scale]
     value, low, high = numbers_text(lead.advantage, 4 if lead.scale == "ratio" else 3)
-    start = f"The lead of {lead.a} over {lead.b} {measure} is {value}"
+    larger, smaller = (lead.b, lead.a) if comparison.about.lower_is_better else (lead.a, lead.b)
+    ratio = f"is a ratio: the {metric} of {larger} is typically {value} times that of {smaller}"
+    if comparison.table.lower_is_better_on:
+        ratio = f"is a ratio of {value}, where above 1 favours {lead.a}"
+    amount = {
+        "metric": f"in {'mean ' if comparison.n_datasets > 1 else ''}{metric} is {value}",
+        "ratio": ratio,
+        "normalised": f"in mean normalised score is {value}",
+    }[lead.scale]
+    start = f"The lead of {lead.a} over {lead.b} {amount}"
     if not lead.advantage.has_interval:
         return f"{start}. It has no interval, because it does not vary in these results."
-    return f"{start} ({level_text(comparison.alpha)} interval {low} to {high})."
+    return f"{start} ({level_text(comparison.alpha)} interval {low} to {high}).{_how_to_take(comparison, lead)}"
+
+
+def _how_to_take(comparison: "Comparison", lead: Lead) -> str:
+    """Where the lead seems to contradict the ranks or the test."""
+    level = 1 if lead.scale == "ratio" else 0
+    if lead.advantage.value < level and not math.isclose(lead.advantage.value, level, abs_tol=1e-12):
+        return f" So {lead.a} is ahead by rank, but behind on average."
+    if comparison.one_dataset:
+        is_shown = comparison.one_dataset.pairs[0].adjusted_p < comparison.alpha
+    else:
+        is_shown = comparison.methods_differ and (lead.a, lead.b) in comparison.separated_pairs()
+    if lead.advantage.low > level and not is_shown:
+        return " The test is stricter than this interval, and does not show that the two differ. Go by the test."
+    return ""
 
 
 def pairs_legend(comparison: "Comparison") -> str:
     """What the counts and tests of pairs are of, where that is not simply the datasets."""
     return (
-        f"Wins and tests are over {units_text(comparison)}, with each family's mean score."
+        f"These figures are over {units_text(comparison)}, with each family's mean score."
         if comparison.families
         else ""
     )

@@ -25,12 +25,12 @@ def over_datasets(comparison: "Comparison") -> list[str]:
         ]
     lines = [_headline(comparison, overall), lead_sentence(comparison), *_by_the_protocol(comparison)]
     lines.append(_outcome(comparison, overall))
-    if _leaders(once) != _leaders(comparison):
-        lines.append(f"With each family counted once, {_leading(once)}.")
     if not comparison.methods_differ:
-        lines.append(f"{_leading(comparison)}, which may be chance. Pairwise results are shown for completeness only.")
+        lines.append(
+            f"{_who_leads(comparison)}, which may be chance. Pairwise results are shown for completeness only."
+        )
     elif comparison.n_methods > 2:
-        leaders = list(dict.fromkeys(_leaders(comparison) + _leaders(once)))
+        leaders = list(dict.fromkeys(_leaders(once) + _leaders(comparison)))
         lines += [_against_the_rest(comparison, name, comparison.separated_pairs()) for name in leaders[:2]]
     if comparison.about.has_protocol_tests:
         lines += _what_remains(comparison)
@@ -47,20 +47,28 @@ def _leading(comparison: "Comparison") -> str:
     return f"{joined(leaders)} {'has' if len(leaders) == 1 else 'share'} the best mean rank ({best:.2f})"
 
 
+def _who_leads(comparison: "Comparison") -> str:
+    """A large family can put a method first in the table that the tests do not favour."""
+    once = comparison.independent
+    if _leaders(once) == _leaders(comparison):
+        return _leading(comparison)
+    return f"{_leading(once)} with each family counted once; counting every dataset, {_leading(comparison)}"
+
+
 def _size(comparison: "Comparison") -> str:
     return f"{counted(comparison.n_methods, 'method')} on {counted(comparison.n_datasets, 'dataset')}"
 
 
 def _headline(comparison: "Comparison", overall: OverallTest) -> str:
-    metric = comparison.about.metric
+    metric, once = comparison.about.metric, comparison.independent
     if not comparison.methods_differ:
         by_whom = " by Friedman's test" if overall.test == "friedman" and comparison.separated_pairs() else ""
         return f"No significant difference in {metric} was found among the {_size(comparison)}{by_whom}."
     if comparison.n_methods == 2:
         favoured, _ = comparison.direction(comparison.pairs[0])
-        if [favoured] != _leaders(comparison):
-            return f"The methods differ in {metric}, and the test favours {favoured}, though {_leading(comparison)}."
-    return f"The methods differ in {metric}, and {_leading(comparison)}."
+        if [favoured] != _leaders(once):
+            return f"The methods differ in {metric}, and the test favours {favoured}, though {_who_leads(comparison)}."
+    return f"The methods differ in {metric}, and {_who_leads(comparison)}."
 
 
 def overall_p_text(overall: OverallTest) -> str:
@@ -74,7 +82,8 @@ def _outcome(comparison: "Comparison", overall: OverallTest) -> str:
     )
     if comparison.methods_differ:
         alike = "rank alike" if overall.test == "friedman" else "are alike"
-        return f"{counting}{test} rejects that the {_size(comparison)} {alike} {figures}."
+        compared = f"{comparison.n_methods} methods" if comparison.families else _size(comparison)
+        return f"{counting}{test} rejects that the {compared} {alike} {figures}."
     return (
         f"{counting}{test} does not reject {figures}. That is a lack of evidence, not proof that the methods perform "
         "alike."

@@ -5,12 +5,22 @@ from typing import TYPE_CHECKING
 
 from ...data.files import aligned
 from ..leaderboard.one_dataset import OneDataset
-from .legends import bayesian_question, how_sure, interval_method, leaderboard_legend, pairs_legend, statistic_title
+from .legends import (
+    bayesian_doubt,
+    bayesian_question,
+    how_sure,
+    interval_method,
+    leaderboard_legend,
+    pairs_legend,
+    statistic_title,
+)
 from .wording import interval_text, level_text, p_text, places_text
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
     from ..study.published import Published
+
+_PLACES = "  The places are those that the tests leave open for each method."
 
 
 def _one_dataset_text(comparison: "Comparison", found: OneDataset) -> list[list[str]]:
@@ -18,7 +28,9 @@ def _one_dataset_text(comparison: "Comparison", found: OneDataset) -> list[list[
     scores += [[name, interval_text(interval)] for name, interval in found.intervals.items()]
     if not found.pairs:
         return [aligned(scores)]
-    pairs, legend = [["a", "b", "a's advantage", "adjusted p"]], [f"  * under α = {comparison.alpha:g}."]
+    pairs, legend = [["a", "b", "a's advantage", "adjusted p"]], [f"  * marks p under α = {comparison.alpha:g}."]
+    if len(found.pairs) > 1:
+        legend[0] += " The p-values allow for the number of pairs, and the intervals do not."
     if any(pair.bayesian for pair in found.pairs):
         pairs[0].append("P(a) / P(rope) / P(b)")
         legend.append(f"  {bayesian_question(comparison)}")
@@ -28,7 +40,10 @@ def _one_dataset_text(comparison: "Comparison", found: OneDataset) -> list[list[
         if len(pairs[-1]) < len(pairs[0]):
             pairs[-1].append(" / ".join(f"{p:.3f}" for p in pair.bayesian) if pair.bayesian else "–")
     places = ["places", *map(places_text, comparison.places.values())]
-    return [aligned([[*row, cell] for row, cell in zip(scores, places, strict=True)]), aligned(pairs) + legend]
+    return [
+        aligned([[*row, cell] for row, cell in zip(scores, places, strict=True)]) + [_PLACES],
+        aligned(pairs) + legend,
+    ]
 
 
 def as_text(comparison: "Comparison", bayes: bool = False, intervals: bool = False, leaderboard: bool = False) -> str:
@@ -66,11 +81,13 @@ def _ranks_text(comparison: "Comparison", intervals: bool) -> list[str]:
         interval = "" if math.isnan(ends[0]) else " [{:.2f}, {:.2f}]".format(*ends)
         rows.append([name, f"{comparison.mean_ranks[name]:.3f}{interval}", f"{comparison.mean_scores[name]:.4g}"])
     rows = rows if comparison.has_one_scale else [row[:2] for row in rows]
-    if comparison.independent.has_tests:
-        column = ["places", *map(places_text, comparison.places.values())]
-        rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
-    legend = [f"  The {level_text(comparison.alpha)} intervals come from {interval_method(comparison)}."]
-    return aligned(rows) + (legend if intervals and comparison.independent.has_tests else [])
+    if not comparison.independent.has_tests:
+        return aligned(rows)
+    column = ["places", *map(places_text, comparison.places.values())]
+    lines = [*aligned([[*row, cell] for row, cell in zip(rows, column, strict=True)]), _PLACES]
+    if intervals:
+        lines.append(f"  The {level_text(comparison.alpha)} intervals come from {interval_method(comparison)}.")
+    return lines
 
 
 def _leaderboard_text(comparison: "Comparison") -> list[str]:
@@ -96,7 +113,8 @@ def _pairs_text(comparison: "Comparison", bayes: bool) -> list[str]:
         if bayes:
             row.append(" / ".join(f"{p:.3f}" for p in comparison.bayesian(pair.a, pair.b)))
         rows.append(row)
-    legend = f"  * under α = {comparison.alpha:g}, for a unless it says b."
+    legend = f"  * marks p under α = {comparison.alpha:g}. The test then favours a, unless the mark says b."
     if "nemenyi" in tests:
         legend += f" Nemenyi's critical difference is {comparison.nemenyi_cd:.3f}."
-    return [*aligned(rows), legend]
+    doubt = bayesian_doubt(comparison) if bayes else ""
+    return [*aligned(rows), legend, *([f"  {doubt}"] if doubt else [])]

@@ -32,10 +32,9 @@ def _coverage(name: str, rates: Rates) -> str:
 
 def _row(world: World, rates: Rates) -> str:
     coverage = ", ".join(_coverage(name, rates) for name in rates.given)
-    if rates.cautioned >= 0.01:
-        coverage += f"; a caution in {rates.cautioned:.0%}"
+    caution = f" (cautioned in {rates.cautioned:.0%})" if rates.cautioned >= 0.01 else ""
     errors = ", ".join(f"{name} {100 * rate:.1f}" for name, rate in rates.false_positives.items())
-    return f"| {world.name} | {coverage} | {errors} |"
+    return f"| {world.name}{caution} | {coverage} | {errors} |"
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from bagbench.analysis import Comparison, InputError, compare
+from bagbench.analysis.text.legends import bayesian_doubt
 from scipy import stats
 
 from .world import Trial, World, holds
@@ -144,10 +145,10 @@ def _each_test(design: Design, decimals: int, rng: np.random.Generator) -> Trial
 def _chances(design: Design, rng: np.random.Generator) -> Trial:
     """These are no tests at a level. They err here if they give one of two equal methods a chance of 95% or more."""
     comparison = design.compare(design.scores(rng, 0))
-    first = comparison.leaderboard.first
-    return Trial(
-        errs={"Bayesian": comparison.bayesian("m0", "m1").first_better >= 0.95, "comes first": first["m0"] >= 0.95}
-    )
+    errs = {"Bayesian": comparison.bayesian("m0", "m1").first_better >= 0.95}
+    if first := comparison.leaderboard.first:
+        errs["comes first"] = first["m0"] >= 0.95
+    return Trial(errs=errs, is_cautioned=bool(bayesian_doubt(comparison)))
 
 
 def _name(design: Design) -> str:
@@ -179,5 +180,5 @@ TESTS = [
     *(World(_name(Design(n, k)), partial(_each_test, Design(n, k), 9)) for k, n in _SMALL),
     World("4 methods, 10 datasets, many ties", partial(_each_test, Design(10, 4), 1)),
     World(_name(_IN_FAMILIES), partial(_each_test, _IN_FAMILIES, 9)),
-    *(World(_name(Design(n, 2)), partial(_chances, Design(n, 2))) for n in (8, 30)),
+    *(World(f"Chances for {_name(Design(n, 2))}", partial(_chances, Design(n, 2))) for n in (3, 5, 8, 30)),
 ]

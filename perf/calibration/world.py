@@ -15,7 +15,7 @@ class Trial:
 
     covers: dict[str, list[bool | None]] = field(default_factory=dict)
     errs: dict[str, bool] = field(default_factory=dict)
-    is_cautioned: bool = False  # that its intervals may be too narrow
+    is_cautioned: bool = False  # that its figures may be too sure
 
 
 @dataclass(frozen=True)

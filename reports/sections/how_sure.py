@@ -5,6 +5,7 @@ from ...analysis.leaderboard.fragility import Fragility
 from ...analysis.text.legends import how_sure
 from ...data.files import listing
 from ..render.blocks import Block, Table, TableCell, fold, present
+from ..render.cells import number
 from .context import Context
 from .folding import folded_if_long
 from .shared import ranks_of_parts
@@ -45,4 +46,6 @@ def _families_once(comparison: Comparison) -> Block | None:
     if not comparison.families:
         return None
     parts = {"every dataset": comparison, "each family once": comparison.independent}
-    return fold("Each family counted once", ranks_of_parts(comparison, "ranks-families-once", "counted", parts))
+    table = ranks_of_parts(comparison, "ranks-families-once", "counted", parts)
+    table.rows[0][-1] = number(None)  # the test is the second row's
+    return fold("Each family counted once", table)

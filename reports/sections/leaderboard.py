@@ -30,7 +30,11 @@ def section(page: Context) -> list[Block]:
         *(replace(figure, is_main=True) for figure in diagrams),
         _intervals_figure(page),
         folded_if_long("The whole leaderboard", leaderboard_table(comparison, page.digits), is_vital=True),
-        fold("The diagram by other tests, and the ranks' intervals", *others, ranks_table(comparison)),
+        fold(
+            "The diagram by other tests, and the mean ranks" if others else "The mean ranks",
+            *others,
+            ranks_table(comparison),
+        ),
     )
 
 

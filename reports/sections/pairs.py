@@ -7,7 +7,7 @@ import numpy as np
 
 from ...analysis import Comparison
 from ...analysis.stats.bayesian import bayesian_samples
-from ...analysis.text.legends import pairs_legend
+from ...analysis.text.legends import bayesian_doubt, pairs_legend
 from ...analysis.text.wording import p_text
 from ..plots.scatter import draw_scatter
 from ..render.blocks import Block, Figure, Html, Table, TableCell, fold, present
@@ -26,7 +26,7 @@ def section(page: Context) -> list[Block]:
     scatter = fold("The first pair's scatter plot, as exported", _scatter(page), is_printed=False)
     if not once.has_tests:
         return [_explorer(page), scatter]
-    matrix, effects, bayesian = _matrix_table(once), _pairs_table(once), _bayesian_table(once)
+    matrix, effects, bayesian = _matrix_table(once, comparison.order), _pairs_table(once), _bayesian_table(once)
     for table in filter(None, (matrix, effects, bayesian)):
         table.caption = f"{table.caption} {pairs_legend(comparison)}".strip()
     no_rope = f"'{comparison.about.metric}' has no natural scale, so the Bayesian test needs --rope."
@@ -39,7 +39,8 @@ def section(page: Context) -> list[Block]:
     )
 
 
-def _matrix_table(comparison: Comparison) -> Table:
+def _matrix_table(comparison: Comparison, order: list[str]) -> Table:
+    """`order` is the explorer's, which finds a clicked pair by its row and column."""
     cells = {}
     for pair, p in zip(comparison.pairs, comparison.adjusted().tolist(), strict=True):
         for row, column, step in ((pair.a, pair.b, 1), (pair.b, pair.a, -1)):
@@ -50,11 +51,8 @@ def _matrix_table(comparison: Comparison) -> Table:
         f"The row's wins/ties/losses against the column, and the p-value of {comparison.test_label()}. "
         f"▲ The row is significantly better at α = {comparison.alpha:g}; ▼ significantly worse."
     )
-    rows = [
-        [TableCell(row), *(cells.get((row, column), TableCell("")) for column in comparison.order)]
-        for row in comparison.order
-    ]
-    return Table("pairwise-matrix", caption, ["method", *comparison.order], rows)
+    rows = [[TableCell(row), *(cells.get((row, column), TableCell("")) for column in order)] for row in order]
+    return Table("pairwise-matrix", caption, ["method", *order], rows)
 
 
 def _pairs_table(comparison: Comparison) -> Table:
@@ -103,8 +101,9 @@ def _bayesian_table(comparison: Comparison) -> Table | None:
     caption = (
         f"Bayesian signed-rank test{'' if is_all else f' of {lead} against the rest'}, from "
         f"{bayesian_samples(comparison.n_datasets):,} draws. "
-        f"A difference within ±{comparison.rope:g} counts as practically equivalent. Bold is 0.95 or more."
-    )
+        f"A difference within ±{comparison.rope:g} counts as practically equivalent. Bold is 0.95 or more. "
+        f"{bayesian_doubt(comparison)}"
+    ).strip()
     return Table(
         "bayesian", caption, ["a", "b", "P(a better)", "P(practically equivalent)", "P(b better)"], rows, n_keys=2
     )
@@ -131,7 +130,7 @@ def _explorer(page: Context) -> Block:
         "pair": _first_pair(page),
         "scale": _scatter_scale(comparison),
     }
-    return Html(render("explorer.html", data=data))
+    return Html(render("explorer.html", data=data, has_matrix=comparison.independent.has_tests))
 
 
 def _first_pair(page: Context) -> tuple[int, int]:

@@ -14,21 +14,21 @@ _MOST_IN_HEATMAP, _MOST_PROFILES = 10, 7
 
 
 def section(page: Context) -> list[Block]:
-    return [_heatmap(page), _profiles(page)] if page.comparison.has_tests else []
+    if not page.comparison.has_tests:
+        return []
+    return [_heatmap(page), _profiles(page)] if page.comparison.independent.has_tests else [_profiles(page)]
 
 
 def _heatmap(page: Context) -> Figure:
-    comparison = page.comparison
+    """The gains count each family once, as the tests beside them do."""
+    comparison, once = page.comparison, page.comparison.independent
     names, what = page.look.among(comparison.order, _MOST_IN_HEATMAP), comparison.about.metric
-    means = {name: -mean if comparison.about.lower_is_better else mean for name, mean in comparison.mean_scores.items()}
+    means = {name: -mean if comparison.about.lower_is_better else mean for name, mean in once.mean_scores.items()}
     if not comparison.has_one_scale:
-        means, what = (
-            dict(zip(comparison.order, comparison.leaderboard.normalised.mean(axis=0), strict=True)),
-            "normalised score",
-        )
+        means, what = dict(zip(once.order, once.leaderboard.normalised.mean(axis=0), strict=True)), "normalised score"
     in_points = comparison.has_one_scale and comparison.about.full_scale == 1
     cells = {}
-    for pair, p in zip(comparison.independent.pairs, comparison.independent.adjusted().tolist(), strict=True):
+    for pair, p in zip(once.pairs, once.adjusted().tolist(), strict=True):
         if pair.a in names and pair.b in names:
             for row, column, step in ((pair.a, pair.b, 1), (pair.b, pair.a, -1)):
                 gain, counts = means[row] - means[column], "/".join(map(str, pair.wins_ties_losses[::step]))

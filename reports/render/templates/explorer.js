@@ -84,7 +84,7 @@
     [pickers[0].selectedIndex, pickers[1].selectedIndex] = [a, b];
     const rows = rowsOf(a, b), names = [data.methods[a], data.methods[b]];
     const [losses, ties, wins] = [-1, 0, 1].map((outcome) => rows.filter((row) => row.outcome === outcome).length);
-    root.querySelector(".counts").textContent = `${names[0]} wins ${wins}, ties ${ties} and loses ${losses}. Its losses come first, and are the hollow points.`;
+    root.querySelector(".counts").textContent = `${names[0]} wins ${wins}, ties ${ties} and loses ${losses} of the ${rows.length} datasets. Its losses come first, and are the hollow points.`;
     fillTable(rows, names);
     drawScatter(rows, names);
   }
