@@ -1,5 +1,6 @@
 """Families, small tables, places and the lead, against brute force and scipy."""
 
+import re
 from itertools import permutations, product
 
 import numpy as np
@@ -39,6 +40,9 @@ def test_the_first_diagram_counts_each_family_once():
     texts = " ".join(text.get_text() for text in figure.axes[0].texts)
     assert name == "cd-wilcoxon" and f"{14 / 12:.2f}" in texts
     assert c.order[0] == "M2" and "M0 has the best mean rank (1.17) with each family counted once" in repr(c)
+    # A click in the matrix finds its pair by row and column, so these keep the order of the table.
+    matrix = Report(c).html.partition('id="table-pairwise-matrix"')[2].partition("</table>")[0]
+    assert re.findall(r">(M\d)<", matrix) == c.order * 2
 
 
 def test_one_family_gets_no_verdict():
