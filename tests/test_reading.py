@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bagbench.analysis import InputError, compare
+from bagbench.data.files.frames import grid_from_frame
 from conftest import long_form, score_table, write
 
 WIDE = score_table(6, 3)
@@ -254,3 +255,10 @@ def test_ambiguity_names_the_cause_and_the_cure(tmp_path, text, message, cure):
         compare(write(tmp_path / "t.csv", text))
     if cure:
         assert_clean(compare(tmp_path / "t.csv", **cure))
+
+
+def test_a_frames_floats_are_spelt_as_python_spells_them():
+    rng = np.random.default_rng(0)
+    values = [*(rng.normal(size=2000) * 10.0 ** rng.integers(-8, 20, 2000)).tolist(), 0.0, 1.0, 1e-4, 1e-5, np.inf]
+    grid = grid_from_frame(pd.DataFrame({"method": "A", "rate": [*values, np.nan]}), "frame")
+    assert [row[1] for row in grid.rows[1:]] == [*map(str, values), ""]

@@ -1,10 +1,12 @@
 """DataFrames and Parquet files as grids that remember their columns' types."""
 
+import math
 from itertools import compress, count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from .errors import NoTableError
 from .grid import MAX_BYTES, Grid, check_bytes, check_cells
@@ -47,10 +49,21 @@ def _is_text(column: Any) -> bool:
 
 
 def _cells(column: Any) -> list[str]:
+    if column.dtype == np.float64:
+        return _spelt_floats(column.to_numpy())
     if column.dtype.kind not in "iu" and column.dtype.name not in ("str", "string"):
         return _spelt(column)
     codes, distinct = column.factorize(use_na_sentinel=False)  # names and seeds repeat, so each is spelt once
     return np.array(_spelt(distinct), object)[codes].tolist()
+
+
+def _spelt_floats(values: np.ndarray) -> list[str]:
+    """As `str` spells them. pydantic is three times as fast, and agrees wherever `str` uses no exponent."""
+    cells = TypeAdapter(list[float]).dump_json(values.tolist()).decode()[1:-1].split(",")[: len(values)]
+    is_plain = (np.abs(values) >= 1e-4) & (np.abs(values) < 1e15)
+    for row in np.flatnonzero(~is_plain).tolist():
+        cells[row] = "" if math.isnan(values[row]) else str(values[row])
+    return cells
 
 
 def _spelt(column: Any) -> list[str]:
