@@ -24,7 +24,7 @@ _INTERVAL = re.compile(r"(?<=[\d%])\s*\[[\d\s.,;%–−-]+\]$")
 _SUBSCRIPT = re.compile(r"(?<=\d)\$?_\{\s*(?:\\pm|±)?\s*([\d.,]+)\}")
 _MISSING_WITH_SPREAD = re.compile(r"nan\s*(?:±|\+/?-?|\()\s*(?:nan|[\d.]+)\)?")
 _UNIT = re.compile(r"(.*\d)\s*(ns|[uμµ]s|ms|s|sec|min|h)")
-_PLAIN_CHARACTERS = re.compile(r"[\d.eE+\-\n]*")
+_PLAIN_CHARACTERS = re.compile(r"[0-9.eE+\-\n]*")
 _LONGEST_NUMBER = 100  # characters, with all its dressing
 _DOT_AND_THREE = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
