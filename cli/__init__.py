@@ -11,6 +11,7 @@ import typer
 from bagbench import __version__
 
 from . import baseline, compare, datasets, fit, gate, init, inspect, predict, report, run
+from .installing import how_to_install
 from .terminal import say
 
 _COMMANDS = (
@@ -70,6 +71,9 @@ def main() -> None:
         sys.exit(2)
     except OSError as error:
         _report_system_error(error)
+        sys.exit(2)
+    except ModuleNotFoundError as error:
+        print(f"Error: {how_to_install(error)}", file=sys.stderr)
         sys.exit(2)
     except Exception as error:
         from ..data.files import InputError

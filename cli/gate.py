@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, BadParameter, Exit, Option
 from typer.core import TyperCommand
 
+from .installing import how_to_install
 from .options import Config, Json, for_library, located, print_json, reading, refuse_overwriting, with_options
 from .terminal import say
 
@@ -60,7 +61,6 @@ def gate(
     """Exit with 1 if CURRENT has regressed from BASELINE."""
     from .. import analysis
     from ..data.files import InputError
-    from ..reports import gate_outputs as outputs
 
     files = {
         "results": results,
@@ -82,7 +82,13 @@ def gate(
     except (InputError, BadParameter, OSError) as error:
         _write_error(files, str(error))
         raise
-    _write({junit: outputs.gate_junit, markdown: outputs.gate_markdown, html: outputs.gate_html}, result)
+    except ModuleNotFoundError as error:
+        _write_error(files, how_to_install(error))
+        raise
+    if junit or markdown or html:
+        from ..reports.gate_outputs import gate_html, gate_junit, gate_markdown
+
+        _write({junit: gate_junit, markdown: gate_markdown, html: gate_html}, result)
     if json:
         print_json(result.to_dict())
     else:
@@ -97,10 +103,11 @@ def _refuse_overwriting_inputs(files: dict[str, Any]) -> None:
 
 
 def _write_error(files: dict[str, Any], message: str) -> None:
-    from ..reports.gate_outputs import error_html, error_junit, error_markdown
-
     _refuse_overwriting_inputs(files)
-    _write({files["junit"]: error_junit, files["markdown"]: error_markdown, files["html"]: error_html}, message)
+    if files["junit"] or files["markdown"] or files["html"]:
+        from ..reports.gate_outputs import error_html, error_junit, error_markdown
+
+        _write({files["junit"]: error_junit, files["markdown"]: error_markdown, files["html"]: error_html}, message)
 
 
 def _write(renderers: dict[Path | None, Callable[[Any], str]], content: Any) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from xml.etree import ElementTree
 
 from markupsafe import Markup
@@ -10,7 +11,6 @@ from markupsafe import Markup
 from ..analysis import GateResult
 from ..analysis.gating.result import Change, in_words
 from .plots import drawing
-from .plots.before_after import draw_before_after
 from .plots.drawing import one_line
 from .render.blocks import Table, TableCell
 from .render.cells import number
@@ -122,12 +122,12 @@ class _MetricSection:
     metric: str
     thresholds: list[str]
     plot: Markup | None
+    lacks_matplotlib: bool  # and so has no plot, although it has enough scores for one
     tables: list[Table]
 
 
 def gate_html(result: GateResult) -> str:
-    with drawing.style(drawing.fonts_for(part.metric for part in result.by_metric)[0]):
-        sections = [_section(part, f"-{index}" if index else "") for index, part in enumerate(result.by_metric)]
+    sections = [_section(part, f"-{index}" if index else "") for index, part in enumerate(result.by_metric)]
     return render("gate.html", title="Regression gate", result=result, findings=_findings(result), sections=sections)
 
 
@@ -139,13 +139,23 @@ def error_html(message: str) -> str:
 def _section(part: GateResult, suffix: str) -> _MetricSection:
     states, plot = _states_of_scores(part), None
     scored = [(cell, state) for cell, state in zip(part.cells, states, strict=True) if cell.after is not None]
-    if len(scored) > 1:
-        figure = draw_before_after([cell for cell, _ in scored], ["worse" in state for _, state in scored], part.metric)
-        plot = Markup(drawing.inline_svg(figure, f"gate{suffix}"))
+    lacks_matplotlib = len(scored) > 1 and not find_spec("matplotlib")
+    if len(scored) > 1 and not lacks_matplotlib:
+        plot = _plot(scored, part.metric, f"gate{suffix}")
     tables = [_scores_table(part, states, f"cells{suffix}"), _slices_table(part, f"slices{suffix}")]
     if len(part.cells) > len(part.methods):
         tables.insert(0, _methods_table(part, f"methods{suffix}"))
-    return _MetricSection(part.metric, part.thresholds, plot, [table for table in tables if table.rows])
+    return _MetricSection(
+        part.metric, part.thresholds, plot, lacks_matplotlib, [table for table in tables if table.rows]
+    )
+
+
+def _plot(scored: list[tuple[Change, list[str]]], metric: str, name: str) -> Markup:
+    from .plots.before_after import draw_before_after
+
+    with drawing.style(drawing.fonts_for([metric])[0]):
+        figure = draw_before_after([cell for cell, _ in scored], ["worse" in state for _, state in scored], metric)
+        return Markup(drawing.inline_svg(figure, name))
 
 
 def _states_of_scores(part: GateResult) -> list[list[str]]:

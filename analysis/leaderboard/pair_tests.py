@@ -20,8 +20,6 @@ from ..stats.small_tables import Method, friedman_p
 from ..stats.ties import differences
 from .ranking import Ranking
 
-_MOST_FOR_THE_LIBRARY = 40  # methods; scikit-posthocs takes seconds for more
-
 
 @dataclass(frozen=True)
 class Pair:
@@ -194,10 +192,9 @@ class RankTests:
             return np.array([_p_of(pair, test) for pair in self.pairs])
         if test == "mean-ranks":
             return rank_tests.z_test(self.rank_gaps / self._rank_error)
-        if test == "nemenyi" and ranking.n_methods > _MOST_FOR_THE_LIBRARY:
+        if test == "nemenyi":
             return rank_tests.nemenyi_p(self.rank_gaps / self._rank_error, ranking.n_methods)
-        matrix = rank_tests.nemenyi(ranking.ranks) if test == "nemenyi" else rank_tests.conover(ranking.ranks)
-        return matrix[np.triu_indices(ranking.n_methods, 1)]
+        return rank_tests.conover(ranking.ranks)[np.triu_indices(ranking.n_methods, 1)]
 
     @cached_property
     def rank_gaps(self) -> np.ndarray:
@@ -221,7 +218,7 @@ class RankTests:
 
     def are_significant(self, test: str | None = None, correction: str | None = None) -> np.ndarray:
         """For each of `pairs`."""
-        if (test or self.chosen) == "nemenyi" and self.can_run:  # the same verdicts as its p-values, which are slow
+        if (test or self.chosen) == "nemenyi" and self.can_run:  # the same verdicts as its p-values, and quicker
             return self.rank_gaps > self.nemenyi_cd
         return self.adjusted(test, correction) < self.ranking.alpha
 

@@ -72,13 +72,6 @@ def z_test(z: Any) -> np.ndarray:
     return np.maximum(2 * ndtr(-np.abs(z)), SMALLEST_P)
 
 
-def nemenyi(ranks: np.ndarray) -> np.ndarray:
-    """The library is given complete ranks, so it neither drops a row nor meets float noise."""
-    from scikit_posthocs import posthoc_nemenyi_friedman
-
-    return np.clip(posthoc_nemenyi_friedman(ranks).to_numpy(), NEMENYI_BOUND, 1)
-
-
 def beats_in_rank(ranks: np.ndarray, level: float) -> np.ndarray:
     """Whether the row's method ranks better than the column's, by a two-sided test that is quick for millions of pairs.
 

@@ -38,7 +38,7 @@ def read_grid(path: Path, sheet: str | None = None, encoding: str | None = None)
         return tidy(_chosen(path, parts, sheet) if len(parts) > 1 else parts[0])
     try:
         return parquet_grid(path) if suffix in _PARQUET_SUFFIXES else excel_grid(path, sheet)
-    except InputError:
+    except (InputError, ModuleNotFoundError):
         raise
     except Exception as error:  # each engine has error types of its own for a damaged file
         raise InputError(f"{path}: is not a readable {suffix} file ({error}). Save it again.") from None

@@ -11,6 +11,7 @@ from .grid import MAX_BYTES, check_bytes
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """Without an `encoding`: what a byte-order mark says, or else UTF-8, or else Windows-1252."""
+    # It tries the encodings in this order. Libraries that guess from the letters garble some valid UTF-8 tables.
     from bs4.dammit import UnicodeDammit
 
     opener: Any = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower(), open)

@@ -59,7 +59,7 @@ def _instances(path: Path) -> np.ndarray:
     read = {".npy": _from_npy, ".pt": _from_torch, ".pth": _from_torch}.get(path.suffix.lower(), _from_hdf5)
     try:
         array = read(path)
-    except (InputError, MemoryError):
+    except (InputError, MemoryError, ModuleNotFoundError):
         raise
     except Exception as error:  # each library has error types of its own for a damaged file
         raise InputError(

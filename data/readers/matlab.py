@@ -21,7 +21,7 @@ def load_variables(path: Path) -> dict[str, Any]:
         if matfile_version(path)[0] == 2:
             return load_hdf5_variables(path)
         return {name: value for name, value in loadmat(path).items() if not name.startswith("__")}
-    except InputError:
+    except (InputError, ModuleNotFoundError):
         raise
     except Exception as error:  # scipy raises half a dozen types for a damaged file
         raise InputError(f"{path}: is not a readable .mat file ({error}). Save it again.") from None

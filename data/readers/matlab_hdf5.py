@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from .instances import check_size
 
 
-def _sparse_matrix(stored: Any, numbers: Callable[[Any], np.ndarray]) -> sparse.csc_array:
+def _sparse_matrix(stored: Any, numbers: Callable[[Any], np.ndarray]) -> Any:
+    from scipy import sparse
+
     starts = numbers(stored["jc"]).astype(np.int64)
     shape = int(stored.attrs["MATLAB_sparse"]), len(starts) - 1
     if "data" not in stored:  # MATLAB writes no values and no rows for a matrix of zeros

@@ -1,4 +1,9 @@
-"""What all figures share: the style, measuring text, and saving."""
+"""What all figures share: the style, measuring text, and saving.
+
+matplotlib is imported where it is used, because the gate's outputs need this module and must work without it.
+"""
+
+from __future__ import annotations
 
 import io
 import re
@@ -8,13 +13,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.text import Text
+from typing import TYPE_CHECKING, Any
 
 from ...data.files import InputError, did_you_mean, printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FONT_SIZE = 10
 PHONE_WIDTH = 268  # points, of a screen of 390 pixels
@@ -138,6 +143,8 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
 
 def canvas(width: float, height: float) -> tuple[Figure, Axes]:
     """A figure and bare axes that cover it, in points from the top left."""
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(width / 72, height / 72))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), zorder=2)
     axes.set_axis_off()
@@ -160,6 +167,8 @@ def saved(figure: Figure, kind: str) -> bytes:
 
 
 def smallest_text(figure: Figure) -> float:
+    from matplotlib.text import Text
+
     return min((float(text.get_fontsize()) for text in figure.findobj(Text) if text.get_text()), default=FONT_SIZE)
 
 

@@ -1,13 +1,16 @@
 """What a page is made of. A plain string is a paragraph."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
-
-from matplotlib.figure import Figure as Drawing
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..plots.drawing import PHONE_WIDTH, PRINT_WIDTH, SMALLEST_PRINT, Look, smallest_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Drawing
 
 
 class TableCell(NamedTuple):
@@ -32,9 +35,9 @@ class Table:
     highlight: str | None = None  # a method's name
     is_listing: bool = False  # to look things up in, so that only its start belongs in a paper
     is_main: bool = False  # one that a paper needs
-    for_csv: "Callable[[], Table] | None" = None  # programs need every method, and a layout that never turns
+    for_csv: Callable[[], Table] | None = None  # programs need every method, and a layout that never turns
 
-    def cut_to(self, most_rows: int, where_to_find: str) -> "Table":
+    def cut_to(self, most_rows: int, where_to_find: str) -> Table:
         if len(self.rows) <= most_rows:
             return self
         note = f"The first {most_rows:,} of {len(self.rows):,} rows are shown; {where_to_find}."
@@ -45,7 +48,7 @@ class Table:
         """Whether its rows are methods with their places."""
         return bool(self.rows and self.rows[0][0].place)
 
-    def turned(self, corner: str) -> "Table":
+    def turned(self, corner: str) -> Table:
         """With the rows as columns. `corner` heads the first column."""
         header = [corner, *(f"{row[0].text} {row[0].note}".strip() for row in self.rows)]
         rows = [[TableCell(name), *(row[at] for row in self.rows)] for at, name in enumerate(self.header) if at]
@@ -90,7 +93,7 @@ class Html:
 @dataclass(frozen=True)
 class Fold:
     title: str
-    blocks: list["Block"]
+    blocks: list[Block]
     is_printed: bool = True  # although the reader has not opened it
 
 
