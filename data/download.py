@@ -1,12 +1,13 @@
 """Source files: from the cache, else the mirror, else their pinned addresses; always checked by hash."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
 from urllib.parse import quote
+from uuid import uuid4
 
 from .files import InputError, listing
 
@@ -22,16 +23,13 @@ class SourceFile:
 
 
 def cache_folder() -> Path:
-    import pooch
+    from platformdirs import user_cache_dir
 
-    return Path(os.environ.get("BAGBENCH_CACHE") or pooch.os_cache("bagbench")).expanduser()
+    return Path(os.environ.get("BAGBENCH_CACHE") or user_cache_dir("bagbench")).expanduser()
 
 
 def fetch(source: SourceFile) -> Path:
-    """The path of a verified copy. pooch puts a file in the cache only once its hash is right."""
-    import pooch
-
-    pooch.get_logger().setLevel("ERROR")
+    """The path of a verified copy."""
     addresses = [source.url]
     if mirror := os.environ.get("BAGBENCH_MIRROR"):
         is_url = mirror.startswith(("http://", "https://"))
@@ -40,12 +38,11 @@ def fetch(source: SourceFile) -> Path:
     failures = []
     for address in addresses:
         try:
-            downloader: Any = _download if "://" in address else _copy
-            return Path(pooch.retrieve(address, source.sha256, source.name, cache_folder(), downloader=downloader))
-        except OSError as error:  # includes the errors of requests, some of which are also ValueErrors
-            failures.append(f"{address} could not be fetched ({_cause(error)})")
-        except ValueError:
+            if _is_cached(source) or _add_to_cache(source, address):
+                return (cache_folder() / source.name).resolve()
             failures.append(f"{address} is cut off or corrupt (its SHA-256 is wrong)")
+        except OSError as error:  # includes the errors of requests
+            failures.append(f"{address} could not be fetched ({_cause(error)})")
     raise InputError(
         f"{source.name} is not available: {'; '.join(failures)}. Connect to the internet, or put the file in "
         f"a folder and set BAGBENCH_MIRROR to it. The cache, {cache_folder()}, must be writable (BAGBENCH_CACHE)."
@@ -68,7 +65,34 @@ def fetch_all(sources: Iterable[SourceFile]) -> None:
         raise InputError(f"{failed[first]}{also} To go on without them, choose others with --datasets.")
 
 
-def _download(address: str, output_file: str, _pooch: object) -> None:
+def _is_cached(source: SourceFile) -> bool:
+    path = cache_folder() / source.name
+    return path.is_file() and _sha256(path) == source.sha256
+
+
+def _add_to_cache(source: SourceFile, address: str) -> bool:
+    """Whether the file at the address was the right one. It takes its name in the cache only then."""
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    draft = cache_folder() / f".{uuid4().hex}.part"
+    try:
+        if "://" in address:
+            _download(address, draft)
+        else:
+            shutil.copyfile(address, draft)
+        is_right = _sha256(draft) == source.sha256
+        if is_right:
+            draft.replace(cache_folder() / source.name)
+        return is_right
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _download(address: str, path: Path) -> None:
     import requests
     from requests.adapters import HTTPAdapter
     from urllib3.exceptions import HTTPError
@@ -79,7 +103,7 @@ def _download(address: str, output_file: str, _pooch: object) -> None:
         status=_RETRIES, connect=0, read=0, other=0, status_forcelist=[429, *range(500, 600)],
         backoff_factor=_BACKOFF_SECONDS, respect_retry_after_header=False, raise_on_status=False,
     )  # fmt: skip
-    with requests.Session() as session, _replacing(output_file) as file:
+    with requests.Session() as session, path.open("wb") as file:
         for scheme in ("http://", "https://"):
             session.mount(scheme, HTTPAdapter(max_retries=retry))
         try:
@@ -88,17 +112,6 @@ def _download(address: str, output_file: str, _pooch: object) -> None:
             raise requests.exceptions.InvalidURL(error) from None
         response.raise_for_status()
         file.writelines(response.iter_content(1 << 16))
-
-
-def _copy(address: str, output_file: str, _pooch: object) -> None:
-    with open(address, "rb") as source, _replacing(output_file) as file:
-        shutil.copyfileobj(source, file)
-
-
-def _replacing(path: str) -> BinaryIO:
-    """pooch makes the file for its owner alone. A new one follows the umask, so that a cache can be shared."""
-    os.unlink(path)
-    return open(path, "xb")
 
 
 def _cause(error: OSError) -> str:
