@@ -1,5 +1,7 @@
 """The `bagbench` command. Heavy libraries are imported inside each command, so that --help answers at once."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -62,6 +64,9 @@ def _report_system_error(error: OSError) -> None:
 
 
 def main() -> None:
+    # The libraries and figures are millions of objects, which Python would search for cycles often, and again at exit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     try:

@@ -1,4 +1,3 @@
-import gc
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,7 +25,6 @@ def report(
     **options: Any,
 ) -> None:
     """Write a comparison as one offline HTML page."""
-    gc.set_threshold(100_000)  # the libraries and figures are millions of objects, which each collection would walk
     from ..analysis import compare
     from ..reports import Report
 

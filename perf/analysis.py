@@ -30,7 +30,7 @@ def ours(frame: pd.DataFrame) -> Any:
 
 if __name__ == "__main__":
     print(hardware())
-    for n, k, repeats in ((72, 6, 20), (1000, 50, 3), (10_000, 50, 1)):
+    for n, k, repeats in ((72, 6, 20), (1000, 50, 3), (10_000, 50, 3)):
         scores = np.random.default_rng(0).normal(0.8 + 0.001 * np.arange(k), 0.04, (n, k)).round(3)
         frame = pd.DataFrame(scores, index=[f"d{i}" for i in range(n)], columns=[f"m{j}" for j in range(k)])
         theirs, mine = (min(timeit.repeat(partial(work, frame), number=1, repeat=repeats)) for work in (script, ours))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -130,6 +130,8 @@ def _lost(
 ) -> dict[str, list[str]]:
     """For each finding, the removals after which `find` no longer gives it."""
     lost = defaultdict(list)
+    main_metric = {ranking.used.metric: ranking.used.measure}
+    ranking = replace(ranking, used=replace(ranking.used, measures=main_metric))  # the others would only be copied
     for name, left_out in removals.items():
         try:
             part = ranking.part([dataset for dataset in ranking.used.datasets if dataset not in left_out])

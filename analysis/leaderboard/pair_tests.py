@@ -150,16 +150,21 @@ class RankTests:
         """Each is tested on the datasets that both have."""
         ranking = self.ranking
         gains, slack = differences(ranking.ranked, first, others)
-        counts = np.stack([gains > 0, gains == 0, gains < 0], axis=1).sum(axis=2).tolist()
-        both_scored = ~np.isnan(ranking.used.scores[:, first] + ranking.used.scores.T[list(others)])
+        counts = [[np.count_nonzero(row) for row in chosen] for chosen in (gains > 0, gains == 0, gains < 0)]
+        both_scored = self._has_score[first] & self._has_score[list(others)]
         scale = self._scale(first, others) if ranking.settings.scale_free else 1.0
         tests = paired.wilcoxon_of_rows(gains / scale, slack / scale, ranking.settings.zeros)
         return [
-            Pair(ranking.order[first], ranking.order[other], (wins, ties, losses), test, median)
-            for other, (wins, ties, losses), test, median in zip(
-                others, counts, tests, _medians(gains, both_scored), strict=True
+            Pair(ranking.order[first], ranking.order[other], (int(wins), int(ties), int(losses)), test, median)
+            for other, wins, ties, losses, test, median in zip(
+                others, *counts, tests, _medians(gains, both_scored), strict=True
             )
         ]
+
+    @cached_property
+    def _has_score(self) -> np.ndarray:
+        """With a row for each method."""
+        return np.ascontiguousarray(~np.isnan(self.ranking.used.scores.T))
 
     def _scale(self, first: int, others: Sequence[int]) -> np.ndarray:
         """On each dataset, what a difference is divided by to free it of the scale."""

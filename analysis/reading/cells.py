@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from ...data.files import MISSING_WORDS, Grid, decimal_mark, parse_number
 
@@ -26,6 +27,7 @@ _CHANGE_AFTER_SPREAD = re.compile(r"(?<=\))\s*\([+−-][\d.,]+%\)$")
 _SUBSCRIPT = re.compile(r"(?<=\d)\$?_\{\s*(?:\\pm|±)?\s*([\d.,]+)\}")
 _MISSING_WITH_SPREAD = re.compile(r"nan\s*(?:±|\+/?-?|\()\s*(?:nan|[\d.]+)\)?")
 _UNIT = re.compile(r"(.*\d)\s*(ns|[uμµ]s|ms|s|sec|min|h)")
+_FLOATS = TypeAdapter(list[float])  # which parses text several times as fast as `float` does
 _PLAIN_CHARACTERS = re.compile(r"[0-9.eE+\-\n]*")
 _LONGEST_NUMBER = 100  # characters, with all its dressing
 _DOT_AND_THREE = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -114,7 +116,7 @@ def parse_cells(cells: Sequence[str], decimal: str | None, all_are_percent: bool
         numbers.faults = _doubtful_marks(cells)
     if decimal != "," and _PLAIN_CHARACTERS.fullmatch("\n".join(cells)):
         with suppress(ValueError):
-            plain = np.array([cell or "nan" for cell in cells], dtype=np.float64)
+            plain = np.array(_FLOATS.validate_python([cell or "nan" for cell in cells]))
             if not np.isinf(plain).any():
                 numbers.values = plain
                 return numbers

@@ -155,13 +155,17 @@ def record_keys(
         in_row["repeat"] = list(map(str, numbers))
         notes.append("No column names the rows, so they are repeats.")
     keys: dict[str, list[str]] = {kind: [] for kind in columns}
+    distinct = {kind: set(cells) for kind, cells in in_row.items()}
     for name, repeat in slots:
         in_heading = {"repeat": repeat, "dataset" if spec.layout == "transposed" else "method": name}
         for kind, cells in in_row.items():
             before, after = in_path.get(kind, ""), in_heading.get(kind, "")
             unnamed = "" if kind == "repeat" else kind
-            whole = {cell: KEY_JOINER.join(filter(None, [before, cell, after])) or unnamed for cell in set(cells)}
-            keys[kind] += map(whole.__getitem__, cells) if before or after or "" in whole else cells
+            if before or after or "" in distinct[kind]:
+                whole = {cell: KEY_JOINER.join(filter(None, [before, cell, after])) for cell in distinct[kind]}
+                whole[""] = whole.get("") or unnamed
+                cells = map(whole.__getitem__, cells)
+            keys[kind] += cells
     return keys["dataset"], keys["method"], keys["repeat"]
 
 

@@ -83,7 +83,7 @@ def _kind(rows: Rows, repeat_names: list[str], folds: dict[str, str]) -> RepeatK
 
 def used_rows(rows: Rows, values: np.ndarray, duplicates: str) -> np.ndarray:
     filled = np.flatnonzero(~np.isnan(values))
-    if duplicates == "mean":
+    if duplicates == "mean" or not rows.has_duplicates:
         return filled
     ordered = filled[::-1] if duplicates == "last" else filled
     return ordered[np.unique(rows.keys[ordered], return_index=True)[1]]
@@ -98,7 +98,7 @@ def _blank_repeats(rows: Rows, used: np.ndarray, values: np.ndarray) -> np.ndarr
 
 def check_duplicates(rows: Rows, values: np.ndarray, metric: str, duplicates: str) -> list[str]:
     """Refuses rows with the same keys and other scores, unless the policy settles them. Returns notes."""
-    if duplicates == "mean":
+    if duplicates == "mean" or not rows.has_duplicates:
         return []
     filled = np.flatnonzero(~np.isnan(values))
     _, firsts, inverse = np.unique(rows.keys[filled], return_index=True, return_inverse=True)

@@ -24,6 +24,8 @@ def _natural(name: str) -> tuple[list[int | str], str]:
 def codes(cells: list[str]) -> tuple[list[str], np.ndarray]:
     """The distinct names in natural order, and each cell's place among them."""
     ordered = sorted(set(cells), key=_natural)
+    if len(ordered) == 1:
+        return ordered, np.zeros(len(cells), np.int64)
     code = {name: index for index, name in enumerate(ordered)}
     return ordered, np.fromiter(map(code.__getitem__, cells), np.int64, len(cells))
 
@@ -109,6 +111,7 @@ class Rows:
         is_from_run = np.array([part.run is not None for part in parts])[self.part_codes]
         self.repeat_codes[is_from_run & np.isin(self.cells, self.cells[~is_from_run])] = 0
         self.keys = self.cells * len(self.repeats) + self.repeat_codes
+        self.has_duplicates = not np.diff(np.sort(self.keys)).all()
 
     def _of_kept(self, cells: list[str]) -> list[str]:
         return cells if len(self._records) == len(cells) else list(compress(cells, self._kept))
@@ -173,9 +176,11 @@ class Rows:
     def means(self, values: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """Datasets by methods, over the given rows or else all that have a value."""
         rows = np.flatnonzero(~np.isnan(values)) if rows is None else rows
-        rows = rows[np.argsort(values[rows])]  # so that sums round alike in any row order
         size = self.shape[0] * self.shape[1]
-        sums, counts = (np.bincount(self.cells[rows], weights, size) for weights in (values[rows], None))
+        counts = np.bincount(self.cells[rows], minlength=size)
+        if counts.max() > 1:
+            rows = rows[np.argsort(values[rows])]  # so that sums round alike in any row order
+        sums = np.bincount(self.cells[rows], values[rows], size)
         return np.divide(sums, counts, out=np.full(size, np.nan), where=counts > 0).reshape(self.shape)
 
 

@@ -7,6 +7,8 @@ import numpy as np
 
 from .estimates import Noise, p_above
 
+_DRAWS_AT_ONCE = 4000  # few enough to stay in the processor's cache
+
 
 class Posterior(NamedTuple):
     first_better: float
@@ -35,22 +37,35 @@ def bayesian_signed_rank(differences: np.ndarray, rope: float, seed: int = 0) ->
     z = np.sort(np.clip(differences, -2 * largest - 3 * rope - 1, 2 * largest + 3 * rope + 1))
     observed, prior = _dirichlet_draws(len(z), seed)
     zero = int(np.searchsorted(z, -1e-9 * rope))
-    z, weights = np.insert(z, zero, 0.0), np.insert(observed, zero, prior, axis=0)
-    below = np.zeros((len(z) + 1, weights.shape[1]), np.float32)
-    for row, weight in enumerate(weights):
-        np.add(below[row], weight, out=below[row + 1])
-
-    def weight_under(edge: float) -> np.ndarray:
-        """A pair on the edge counts half."""
-        noise = 1e-9 * (rope + np.abs(z))
-        sides = (np.searchsorted(z, 2 * edge - z - noise, "left"), np.searchsorted(z, 2 * edge - z + noise, "right"))
-        distinct = sides[:1] if np.array_equal(*sides) else sides
-        return np.mean([np.einsum("is,is->s", weights, below[side]) for side in distinct], axis=0) / below[-1] ** 2
-
-    worse, not_better = weight_under(-rope), weight_under(rope)
-    likeliest = np.argmax([not_better - worse, 1 - not_better, worse], axis=0)
-    equivalent, first, second = (np.bincount(likeliest, minlength=3) / len(likeliest)).tolist()
+    z, counts = np.insert(z, zero, 0.0), np.zeros(3, int)
+    lower, upper = _partners_under(z, -rope, rope), _partners_under(z, rope, rope)
+    for start in range(0, len(prior), _DRAWS_AT_ONCE):
+        draws = slice(start, start + _DRAWS_AT_ONCE)
+        weights = np.concatenate([observed[:zero, draws], prior[None, draws], observed[zero:, draws]])
+        below = np.zeros((len(z) + 1, weights.shape[1]), np.float32)
+        for row, weight in enumerate(weights):
+            np.add(below[row], weight, out=below[row + 1])
+        worse, not_better = (_weight_of_pairs(weights, below, partners) for partners in (lower, upper))
+        counts += np.bincount(np.argmax([not_better - worse, 1 - not_better, worse], axis=0), minlength=3)
+    equivalent, first, second = (counts / len(prior)).tolist()
     return Posterior(first, equivalent, second)
+
+
+def _partners_under(z: np.ndarray, edge: float, rope: float) -> list[np.ndarray]:
+    """For each of the sorted `z`, how many give a mean with it that is under the edge.
+
+    A pair on the edge counts half. If there is one, the counts are given both without such pairs and with them.
+    """
+    noise = 1e-9 * (rope + np.abs(z))
+    without = np.searchsorted(z, 2 * edge - z - noise, "left")
+    including = np.searchsorted(z, 2 * edge - z + noise, "right")
+    return [without] if np.array_equal(without, including) else [without, including]
+
+
+def _weight_of_pairs(weights: np.ndarray, below: np.ndarray, partners: list[np.ndarray]) -> np.ndarray:
+    """As a share of the weight of all pairs, in each draw. `below` has the running sums of the weights."""
+    sums = [np.einsum("is,is->s", weights, below[counts]) for counts in partners]
+    return sum(sums) / len(sums) / below[-1] ** 2
 
 
 def bayesian_t_test(advantage: float, noise: Noise, rope: float) -> Posterior:

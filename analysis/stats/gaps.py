@@ -18,6 +18,9 @@ def connected_groups(is_present: np.ndarray) -> np.ndarray:
 
 def are_all_beaten(ranks: np.ndarray) -> bool:
     """Whether a chain of wins or ties leads from each method to each other, so that no group is beyond reach."""
+    if not np.isnan(ranks).any():  # then a group of j is beyond reach only if it always has the ranks 1 to j
+        sizes = np.arange(1, ranks.shape[1])
+        return bool((np.cumsum(np.sort(ranks.sum(axis=0)))[:-1] > len(ranks) * sizes * (sizes + 1) / 2).all())
     order = np.argsort(ranks, axis=1)
     steps, better, next_best = np.diff(np.sort(ranks, axis=1), axis=1), order[:, :-1], order[:, 1:]
     starts = np.concatenate([better[steps >= 0], next_best[steps == 0]])

@@ -36,16 +36,33 @@ def wilcoxon_of_rows(differences: np.ndarray, slack: np.ndarray, zeros: str) -> 
     """A test for each row. NaN is a difference that is not known, and is left out."""
     if zeros == "drop":
         differences = np.where(differences == 0, np.nan, differences)
-    order = np.argsort(np.abs(differences), axis=1, kind="stable")  # which puts NaN last
-    differences = np.take_along_axis(differences, order, axis=1)
-    starts = group_starts(np.abs(differences), np.take_along_axis(slack, order, axis=1)) | np.isnan(differences)
+    differences, starts = _by_size(differences, slack)
+    starts |= np.isnan(differences)
     starts[:, 1:] |= (differences[:, :-1] == 0) & (differences[:, 1:] != 0)
     ranks = average_ranks(starts)
-    sums = [(ranks * chosen).sum(axis=1).tolist() for chosen in (differences > 0, differences < 0, differences == 0)]
+    sums = [np.vecdot(ranks, chosen).tolist() for chosen in (differences > 0, differences < 0, differences == 0)]
     return [
         _from_rank_sums(row[is_signed], plus, minus, of_zeros / 2 if zeros == "split" else 0)
         for row, is_signed, plus, minus, of_zeros in zip(ranks, np.abs(differences) > 0, *sums, strict=True)
     ]
+
+
+def _by_size(differences: np.ndarray, slack: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row in order of size, with NaN last, and where each group of tied sizes starts."""
+    # With its sign moved from the highest bit to the lowest, a float sorts by size as a whole number does.
+    bits = differences.astype(np.float64).view(np.uint64)
+    bits = np.sort(bits << 1 | bits >> 63)
+    ordered = (bits >> 1 | bits << 63).view(np.float64)
+    # That loses which slack goes with which difference, which matters only if the least and the most disagree.
+    with np.errstate(invalid="ignore"):  # two infinities tie
+        steps = np.diff(np.abs(ordered), prepend=-np.inf)
+    starts = steps > np.fmax.reduce(slack, axis=1, keepdims=True, initial=0)
+    may_start = steps > np.fmin.reduce(slack, axis=1, keepdims=True, initial=np.inf)
+    for row in np.flatnonzero((starts != may_start).any(axis=1)):
+        order = np.argsort(np.abs(differences[row]), kind="stable")
+        ordered[row] = differences[row, order]
+        starts[row] = group_starts(np.abs(ordered[row]), slack[row, order])
+    return ordered, starts
 
 
 def _from_rank_sums(signed_ranks: np.ndarray, plus: float, minus: float, added: float) -> Wilcoxon:

@@ -43,15 +43,22 @@ def _enumerated(rows: _Rows) -> tuple[np.ndarray, np.ndarray] | None:
         return None
     sums, chances, work = np.array(rows[:1]), np.ones(1), 0
     place_values = (2 * k * len(rows) + 1) ** np.arange(k, dtype=np.uint64)  # so that k sums make one number
-    for row in rows[1:]:
-        orders = np.array(sorted(set(permutations(row))))
-        if (work := work + len(sums) * len(orders)) > _MOST_SUMS_ENUMERATED:
+    for done, row in enumerate(rows[1:], 1):
+        # The number of sums never falls, so the rows that are left take at least this much work.
+        if work + len(sums) * sum(len(_orders(later)) for later in rows[done:]) > _MOST_SUMS_ENUMERATED:
             return None
+        orders = _orders(row)
+        work += len(sums) * len(orders)
         # Which method has which sum does not matter, so sorting them lets equal outcomes be merged.
         extended = np.sort((sums[:, None] + orders).reshape(-1, k))
         _, firsts, merged = np.unique(extended.astype(np.uint64) @ place_values, return_index=True, return_inverse=True)
         sums, chances = extended[firsts], np.bincount(merged, np.repeat(chances / len(orders), len(orders)))
     return (sums**2).sum(axis=1), chances
+
+
+@lru_cache(maxsize=64)
+def _orders(row: tuple[int, ...]) -> np.ndarray:
+    return np.array(sorted(set(permutations(row))))
 
 
 @lru_cache(maxsize=64)

@@ -148,6 +148,7 @@ def canvas(width: float, height: float) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(width / 72, height / 72))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), zorder=2)
     axes.set_axis_off()
+    axes.set(xticks=[], yticks=[])  # ticks take time to make, even if they are hidden
     return figure, axes
 
 

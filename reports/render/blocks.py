@@ -81,7 +81,8 @@ class Figure:
     @cached_property
     def for_print(self) -> Drawing | None:
         """The same, for a sheet of paper."""
-        is_wide = self.drawn.get_figwidth() * 72 * SMALLEST_PRINT > PRINT_WIDTH * smallest_text(self.drawn)
+        width = self.drawn.get_figwidth() * 72
+        is_wide = width > PRINT_WIDTH and width * SMALLEST_PRINT > PRINT_WIDTH * smallest_text(self.drawn)
         return self.draw(replace(self.look, width=PRINT_WIDTH)) if is_wide else None
 
 

@@ -159,6 +159,6 @@ def _add_medians(run: Manifest, folds_file: Path) -> None:
 
 def _is_mean(mean: str, cells: list[str]) -> bool:
     try:
-        return math.isclose(float(mean), np.mean(list(map(float, cells))), rel_tol=1e-9, abs_tol=1e-12)
+        return math.isclose(float(mean), sum(map(float, cells)) / len(cells), rel_tol=1e-9, abs_tol=1e-12)
     except ValueError:
         return not mean and not any(cells)

@@ -23,7 +23,8 @@ from ..rows import Rows, unnumbered_parts
 from . import metric_names, names, words
 from .lines import Line, describe_lines, last_digit, line_of_means
 
-_NO_RESULT = words.SPREAD + words.SUMMARY + words.DIFFERENCE + words.COUNT + words.COST + words.TIME + words.RATE
+_NO_RESULT = {*words.SPREAD, *words.SUMMARY, *words.DIFFERENCE, *words.COUNT, *words.COST, *words.TIME, *words.RATE}
+_NO_RESULT_OR_AVERAGE = {*_NO_RESULT, *words.AVERAGE}
 _UNIT = re.compile(r"^#|\s*[(\[][^()\[\]]{1,4}[)\]]$")
 _SUMMARIES = {
     words.AVERAGE: [np.nanmean, lambda rest, axis: np.exp(np.nanmean(np.log(rest), axis))],
@@ -121,20 +122,20 @@ class ExtrasFinder:
     def _why_no_dataset(self, line: Line) -> str | None:
         if line.is_whole and set(line.known) == {0, 1} and len(line.known) > 3:
             return "only 0 or 1"
+        if not line.is_beyond:
+            return None
         is_count = line.is_whole and (line.name in self.headings or not self.has_large_scores)
         is_unlike = line.is_wide or is_count or line.is_constant  # or else it may be a result on another scale
-        return (
-            f"up to {readable(line.known.max())}, far above the other scores" if line.is_beyond and is_unlike else None
-        )
+        return f"up to {readable(line.known.max())}, far above the other scores" if is_unlike else None
 
     def _why_by_name(self, line: Line, kind: str, n_across: int) -> str | None:
         parts = {word for word in names.words_in(_UNIT.sub("", line.name)) if len(word) > 1 or word in _NO_RESULT}
         has_unit, known = bool(_UNIT.search(line.name)), line.known
         if not len(known):
             return "no scores" if "/" in line.name or not parts.isdisjoint(_NO_RESULT) else None  # as in W/T/L
-        if kind == "dataset" and line.is_constant and parts and parts <= {*_NO_RESULT, *words.AVERAGE}:
+        if kind == "dataset" and parts and parts <= _NO_RESULT_OR_AVERAGE and line.is_constant:
             return "the same for every method"
-        rest = {word for word in parts if not word[0].isdigit()} - {*_NO_RESULT, *words.AVERAGE, *words.PART, "model"}
+        rest = {word for word in parts if not word[0].isdigit()} - _NO_RESULT_OR_AVERAGE - {*words.PART, "model"}
         if not line.name.startswith("#") and (parts.isdisjoint(_NO_RESULT) or (rest and not has_unit)):
             return None
         is_ranks = names.mentions(line.name, ("rank", "ranking")) and known.min() >= 1 and known.max() <= n_across

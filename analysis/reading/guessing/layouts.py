@@ -7,6 +7,7 @@ import numpy as np
 
 from ...model import Cure, Notice
 from ..advice import Doubt
+from ..records import MAX_METHODS
 from ..scales import row_medians
 from . import metric_names, names, words
 from .file_names import Siblings
@@ -109,7 +110,11 @@ def _wide_or_transposed(sheet: Sheet, keys: Keys, siblings: Siblings) -> Fit:
         fit, taken, cure = _wide(sheet, keys), "methods", Cure.of("they are datasets", layout="transposed")
         if _variation(scores.T) > (3 if has_row_names else 1 / 3) * _variation(scores):  # as datasets differ more
             return fit
-    caution = Notice("layout", f"Nothing says what the headings of {sheet.source} are, so they are {taken}.", (cure,))
+    # Trying a cure means reading the table again, so one that must fail is left out.
+    cures = () if taken == "methods" and not keys.taken and sheet.n_rows > MAX_METHODS else (cure,)
+    caution = Notice(
+        "layout", f"Nothing says what the headings of {sheet.source} are, so they are taken as {taken}.", cures
+    )
     return replace(fit, cautions=(*fit.cautions, caution))
 
 

@@ -45,7 +45,8 @@ def describe_lines(names: list[str], values: np.ndarray, may_be_bounded: bool) -
     is_wide = np.where(np.isfinite(spans), spans, 0) > max(3, np.nanmedian(spans[usual & (low > 0)]) ** 2)
     is_whole, is_round = (sign & is_measured.any() for sign in (n_whole >= 0.8 * n_filled, is_round & ~usual))
     signs = zip(ratios, agreement(values, typical) > 0.5, is_whole, is_round, is_wide, high > 1.5 * bound, strict=True)
-    return [Line(name, row[np.isfinite(row)], *sign) for name, row, sign in zip(names, values, signs, strict=True)]
+    rows = zip(names, values, np.isfinite(values), signs, strict=True)
+    return [Line(name, row[is_known], *sign) for name, row, is_known, sign in rows]
 
 
 def are_round(values: np.ndarray) -> np.ndarray:
@@ -65,9 +66,16 @@ def agreement(lines: np.ndarray, typical: np.ndarray) -> np.ndarray:
     """The rank correlation of each line with a typical one, where both have values. It is 0 for a constant line."""
     both = np.isfinite(lines) & np.isfinite(typical)
     middles = (both.sum(axis=1, keepdims=True) - 1) / 2
-    first, second = ((np.where(both, side, np.inf).argsort().argsort() - middles) * both for side in (lines, typical))
+    first, second = ((_places(np.where(both, side, np.inf)) - middles) * both for side in (lines, typical))
     varies = np.fmax.reduce(lines, axis=1) > np.fmin.reduce(lines, axis=1)
     return varies * (first * second).sum(axis=1) / np.maximum((first**2).sum(axis=1), 1e-9)
+
+
+def _places(lines: np.ndarray) -> np.ndarray:
+    """Where each value would stand if its line were sorted."""
+    places = np.empty(lines.shape, int)
+    np.put_along_axis(places, lines.argsort(), np.arange(lines.shape[1]), axis=1)
+    return places
 
 
 def last_digit(values: np.ndarray) -> float:
@@ -85,6 +93,8 @@ def line_of_means(lines: np.ndarray) -> list[int]:
     index = int(np.argmin(np.where(np.isfinite(gaps).mean(axis=1) > 0.5, np.fmax.reduce(gaps, axis=1), np.inf)))
     rounding = last_digit(lines[:200]) * (0.5 + min(0.5, 1 / len(lines) ** 0.5))
     slack = max(rounding, last_digit(lines[index]) / 2 + rounding / 2) + 1e-7 * np.abs(means)
+    if (gaps[index] > slack).any():
+        return []
     # The chance that some line is this near: its level, and then each score about that level. Where the lines are
     # rungs of an even ladder, the scores hardly stray from their levels, and the middle rung is no mean.
     offsets = np.ma.masked_invalid(np.delete(lines, index, axis=0) - means)
@@ -92,4 +102,4 @@ def line_of_means(lines: np.ndarray) -> list[int]:
     spreads = np.append(levels.std(), (offsets - levels).std(axis=0).filled(0)[1:])
     chance = len(lines) * np.prod(slack / np.maximum(spreads, slack))
     is_ladder = np.median(spreads[1:] if len(spreads) > 1 else 0) <= np.median(slack) and len(lines) % 2 == 1
-    return [index] if chance < 0.01 and not (gaps[index] > slack).any() and not is_ladder else []
+    return [index] if chance < 0.01 and not is_ladder else []

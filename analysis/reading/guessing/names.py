@@ -19,7 +19,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _KEY_ENDING = re.compile(r"_?(name|id)$|_(no|number|index|idx)$")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65_536)
 def words_in(name: str) -> tuple[str, ...]:
     """In lower case, and with the known ones in the singular."""
     return tuple(map(_singular, _WORD.findall(_BEFORE_CUT_OFF.sub(r"\1_", word_key(name)))))
