@@ -48,7 +48,10 @@ class Settings:
 
     def _check_choices(self) -> None:
         if self.missing == "baseline" and self.baseline is None:
-            raise InputError("--missing baseline fills a cell with a baseline's score. Name it with --baseline METHOD.")
+            raise InputError(
+                "--missing baseline replaces a missing score with that of another method. "
+                "Name it with --baseline METHOD."
+            )
         test, _, correction = (self.posthoc or "").lower().replace("_", "-").rpartition("-")
         if correction in CORRECTIONS and test:  # as in "wilcoxon-holm"
             object.__setattr__(self, "posthoc", test)

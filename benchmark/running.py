@@ -149,7 +149,10 @@ def _unconverged(cells: list[Cell]) -> list[str]:
     folds = [fold for cell in cells if cell.result for fold in cell.result.record["folds"]]
     inner, outer = sum(fold["inner_unconverged"] for fold in folds), sum(not fold["converged"] for fold in folds)
     return (
-        [f"Stopped short of convergence: {inner} inner and {outer} outer fits (see folds.csv)."]
+        [
+            "Some fits stopped at the solver's limit before they converged: "
+            f"{inner} inner and {outer} outer fits (see folds.csv)."
+        ]
         if inner or outer
         else []
     )

@@ -13,23 +13,24 @@ import typer
 from bagbench import __version__
 
 from . import baseline, compare, datasets, fit, gate, init, inspect, predict, report, run
+from .help import CommandWithSections
 from .installing import how_to_install
 from .terminal import say
 
 _COMMANDS = (
+    compare.compare,
+    report.report,
+    inspect.inspect,
+    baseline.baseline,
+    gate.gate,
+    init.init,
     run.run,
     fit.fit,
     predict.predict,
-    inspect.inspect,
-    compare.compare,
-    report.report,
-    gate.gate,
-    baseline.baseline,
-    init.init,
 )
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in _COMMANDS:
-    app.command(cls=gate.GateCommand if command is gate.gate else None)(command)
+    app.command(cls=gate.GateCommand if command is gate.gate else CommandWithSections)(command)
 app.add_typer(datasets.app, name="datasets")
 
 
@@ -43,9 +44,14 @@ def _show_version(asked: bool) -> None:
 def _bagbench(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Benchmark bag kernels, compare methods over datasets, and gate CI on accuracy.
+    """Find out which method is really better, fail a build when accuracy drops, and benchmark bag kernels.
 
-    Exit status: 0 done, 1 the gate or some cells of a run failed, 2 bad input, 3 an undecided gate under --strict.
+    \b
+    Start with a table of scores or predictions:
+      bagbench compare results.csv
+
+    The exit status is 0 on success, 1 if the gate or part of a run failed, 2 for bad input, and 3 if the gate is
+    undecided and you gave --strict. For a command's options, run `bagbench COMMAND --help`.
     """
 
 

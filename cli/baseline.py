@@ -3,26 +3,45 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from .options import Config, Sources, for_library, located, reading, with_options
+from .arguments import for_library, located
+from .options import READING, Config, Sources, with_options
 from .terminal import say
 
 
-@with_options(reading)
+@with_options(*READING)
 def baseline(
     results: Sources,
-    out: Annotated[Path, Option(help="The baseline to write or update.", metavar="FILE.json")],
-    with_times: Annotated[bool, Option("--with-times", help="Keep times too, for gate --max-slowdown.")] = False,
+    out: Annotated[Path, Option(help="Write the baseline to this file, or update it.", metavar="FILE.json")],
+    with_times: Annotated[
+        bool, Option("--with-times", help="Save the running times too, so that `gate --max-slowdown` can check them.")
+    ] = False,
     runs: Annotated[
         bool | None,
-        Option("--runs/--no-runs", help="Are the sources reruns? Default: if their methods and datasets match."),
+        Option(
+            "--runs/--no-runs",
+            help="Say whether the files are reruns of one experiment. "
+            "By default they are if their methods and datasets match.",
+        ),
     ] = None,
     keep_best: Annotated[
-        bool, Option("--keep-best", help="Keep the best results so far too, so that the gate catches a slow decline.")
+        bool,
+        Option(
+            "--keep-best",
+            help="Keep the best results so far beside the latest, so that many small losses cannot add up unseen.",
+        ),
     ] = False,
     config: Config = None,
     **options: Any,
 ) -> None:
-    """Write or update a small baseline file for the gate."""
+    """Save the results that later builds must match.
+
+    It writes a small file, called a baseline, for `bagbench gate` to compare with. Commit that file, and run this
+    command again whenever you accept a change.
+
+    \b
+    Example:
+      bagbench baseline predictions.csv --out baseline.json
+    """
     from ..analysis.gating.baseline import record_baseline
     from ..data.files import counted
 

@@ -10,12 +10,12 @@ from .terminal import say
 if TYPE_CHECKING:
     from ..data import Dataset
 
-app = Typer(no_args_is_help=True, help="List, download and inspect datasets.", rich_markup_mode=None)
+app = Typer(no_args_is_help=True, help="List, download and check datasets of bags.", rich_markup_mode=None)
 
 
 @app.command("list")
 def list_datasets() -> None:
-    """Show the catalog."""
+    """List the datasets that bagbench knows by name."""
     from ..data.catalog import catalog
 
     say(f"{'dataset':<37}{'domain':<11}{'bags':>5}{'positive':>10}{'instances':>11}{'features':>10}")
@@ -27,8 +27,10 @@ def list_datasets() -> None:
 
 
 @app.command()
-def fetch(names: Annotated[list[str] | None, Argument(help="Default: the whole catalog.")] = None) -> None:
-    """Download and check the datasets' source files."""
+def fetch(
+    names: Annotated[list[str] | None, Argument(help="The datasets to download. The default is all of them.")] = None,
+) -> None:
+    """Download datasets ahead of a run, and check the files."""
     from ..data.catalog import catalog, find_entry
     from ..data.download import cache_folder, fetch_all
     from ..data.files import InputError, counted, did_you_mean
@@ -46,24 +48,43 @@ def fetch(names: Annotated[list[str] | None, Argument(help="Default: the whole c
 
 @app.command()
 def info(
-    source: Annotated[str, Argument(metavar="NAME_OR_FILE")],
-    bag_column: Annotated[str | None, Option(help="The column that names bags.")] = None,
-    label_column: Annotated[str | None, Option(help="The column of labels.")] = None,
-    ignore: Annotated[list[str] | None, Option(help="A column that is not a feature. Repeatable.")] = None,
-    keep: Annotated[list[str] | None, Option(help="A column that is a feature after all. Repeatable.")] = None,
-    categorical: Annotated[list[str] | None, Option(help="A column of categories. Repeatable.")] = None,
-    group_column: Annotated[str | None, Option(help="The column of patients or other groups.")] = None,
-    split_column: Annotated[str | None, Option(help="The column of parts or folds.")] = None,
-    split_folder: Annotated[str | None, Option(help="A folder of CLAM's splits_*.csv.", metavar="DIR")] = None,
-    class_order: Annotated[str | None, Option(help="The labels, from the lowest.", metavar="a,b,c")] = None,
-    features: Annotated[str | None, Option(help="A folder with a file for each bag.", metavar="DIR")] = None,
-    positive: Annotated[str | None, Option(help="The positive label.")] = None,
-    regression: Annotated[bool, Option("--regression", help="Labels are quantities.")] = False,
-    tabular: Annotated[bool, Option("--tabular", help="Each row is a case of its own.")] = False,
+    source: Annotated[
+        str, Argument(help="A name from `bagbench datasets list`, or your own file.", metavar="NAME_OR_FILE")
+    ],
+    bag_column: Annotated[str | None, Option(help="This column says which bag each row belongs to.")] = None,
+    label_column: Annotated[str | None, Option(help="This column holds the labels.")] = None,
+    ignore: Annotated[
+        list[str] | None, Option(help="Do not use this column as a feature. You can give this more than once.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(help="Use this column as a feature, even if it looks like an id. You can give this more than once."),
+    ] = None,
+    categorical: Annotated[
+        list[str] | None, Option(help="The numbers in this column are categories. You can give this more than once.")
+    ] = None,
+    group_column: Annotated[
+        str | None, Option(help="This column names the patients or other groups that a split must keep together.")
+    ] = None,
+    split_column: Annotated[
+        str | None, Option(help="This column gives the split, as train, validation and test, or as folds.")
+    ] = None,
+    split_folder: Annotated[
+        str | None, Option(help="Take the splits from this folder of CLAM's splits_*.csv files.", metavar="DIR")
+    ] = None,
+    class_order: Annotated[
+        str | None, Option(help="List the labels in order, from the lowest to the highest.", metavar="a,b,c")
+    ] = None,
+    features: Annotated[
+        str | None, Option(help="This folder has a file of features for each bag.", metavar="DIR")
+    ] = None,
+    positive: Annotated[str | None, Option(help="Of two labels, this one is positive.")] = None,
+    regression: Annotated[bool, Option("--regression", help="The labels are quantities, and not classes.")] = False,
+    tabular: Annotated[bool, Option("--tabular", help="The table has no bags, and each row is one example.")] = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Show a dataset's counts, and how its file was read."""
+    """Show what a dataset holds, and how its file was read."""
     from ..data import load
     from ..data.copies import copies_caution
     from ..data.hidden_groups import hidden_groups_caution

@@ -3,18 +3,30 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from .options import refuse_overwriting
+from .arguments import refuse_overwriting
 from .terminal import say
 
 
 def fit(
     run: Annotated[Path, Argument(help="The folder of a finished run.")],
-    out: Annotated[Path, Option(help="The model file to write.", metavar="MODEL")],
-    method: Annotated[str | None, Option(help="A method of the run, if it has several.", metavar="NAME")] = None,
-    dataset: Annotated[str | None, Option(help="The dataset to fit on, if it has several.", metavar="NAME")] = None,
-    all_bags: Annotated[bool, Option("--all-bags", help="Fit on the test part of a given split too.")] = False,
+    out: Annotated[Path, Option(help="Write the model to this file.", metavar="MODEL")],
+    method: Annotated[str | None, Option(help="Use this method, if the run has several.", metavar="NAME")] = None,
+    dataset: Annotated[
+        str | None, Option(help="Train on this dataset, if the run has several.", metavar="NAME")
+    ] = None,
+    all_bags: Annotated[
+        bool, Option("--all-bags", help="Train on all the bags, even if the run had a given test part.")
+    ] = False,
 ) -> None:
-    """Save a run's method as a model for `predict`. With one given split, it is the model that was scored."""
+    """Save a method of a finished run as a model.
+
+    If the run had one given split into training and test bags, this is the model that was scored. Otherwise the
+    method is tuned and trained again on all the bags.
+
+    \b
+    Example:
+      bagbench fit runs/mine --method NSK --out nsk.model
+    """
     from ..benchmark.harness.saved_study import load_saved_study
     from ..benchmark.model_file import save_predictor
     from ..benchmark.predictor import Recipe

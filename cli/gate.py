@@ -4,16 +4,17 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Exit, Option
-from typer.core import TyperCommand
 
+from .arguments import for_library, located, refuse_overwriting
+from .help import CommandWithSections
 from .installing import how_to_install
-from .options import Config, Json, for_library, located, print_json, reading, refuse_overwriting, with_options
-from .terminal import say
+from .options import READING, Config, Json, with_options
+from .terminal import print_json, say
 
 _EXIT_STATUS = {"failed": 1, "undecided": 3}
 
 
-class GateCommand(TyperCommand):
+class GateCommand(CommandWithSections):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """A bad value of an option is bad input too, so the files that were asked for must not keep an old verdict."""
         given = list(args)
@@ -26,39 +27,68 @@ class GateCommand(TyperCommand):
             raise
 
 
-@with_options(reading)
+@with_options(*READING)
 def gate(
     results: Annotated[
         list[str],
         Argument(
-            help="A baseline file, or one or more runs or tables; then the current one.", metavar="BASELINE... CURRENT"
+            help="First the baseline, and last the current results. In place of a baseline file, "
+            "you can give the earlier results themselves, or several reruns of them.",
+            metavar="BASELINE... CURRENT",
         ),
     ],
     max_drop: Annotated[
-        float | None, Option(help="Fail any score that gets worse by more, in the metric's units.")
+        float | None,
+        Option(
+            help="Fail if any score gets worse by more than this, whatever the tests say. "
+            "For accuracy, 0.02 is two points."
+        ),
     ] = None,
-    max_slowdown: Annotated[float | None, Option(help="Fail if times grow by more than this ratio.")] = None,
+    max_slowdown: Annotated[
+        float | None, Option(help="Fail if running times grow by more than this factor, such as 1.5.")
+    ] = None,
     min_drop: Annotated[
-        float | None, Option(help="No test fails a smaller loss. Default: one point, or 1% of the score.")
+        float | None,
+        Option(
+            help="Ignore losses smaller than this. The default is one point for a metric such as accuracy, "
+            "and otherwise 1% of the score."
+        ),
     ] = None,
-    must_detect: Annotated[float | None, Option(help="Fail if a loss of this size would probably be missed.")] = None,
+    must_detect: Annotated[
+        float | None, Option(help="Fail if there is too little evidence to notice a loss of this size.")
+    ] = None,
     allow_removed: Annotated[
-        float | None, Option(help="The share of the baseline's examples that may be gone. Default: 0.")
+        float | None,
+        Option(help="Let this share of the baseline's examples be missing, such as 0.01. By default none may be."),
     ] = None,
-    strict: Annotated[bool, Option("--strict", help="Exit with 3 if the gate is undecided.")] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with 3, and not 0, if there is too little evidence to decide.")
+    ] = False,
     alpha: Annotated[
-        float | None, Option(help="The chance of a false alarm, for the whole gate. Default: 0.05.")
+        float | None, Option(help="Accept this chance of failing a model that did not change. The default is 0.05.")
     ] = None,
     config: Config = None,
     json: Json = False,
-    junit: Annotated[Path | None, Option(help="Write JUnit XML.", metavar="FILE")] = None,
+    junit: Annotated[Path | None, Option(help="Write the outcome to this file as JUnit XML.", metavar="FILE")] = None,
     markdown: Annotated[
-        Path | None, Option(help="Write Markdown; GitHub's step summary is appended to.", metavar="FILE")
+        Path | None,
+        Option(
+            help="Write the outcome to this file as Markdown. If it is $GITHUB_STEP_SUMMARY, add to its end.",
+            metavar="FILE",
+        ),
     ] = None,
-    html: Annotated[Path | None, Option(help="Write an HTML comparison.", metavar="FILE")] = None,
+    html: Annotated[Path | None, Option(help="Write the outcome to this file as an HTML page.", metavar="FILE")] = None,
     **options: Any,
 ) -> None:
-    """Exit with 1 if CURRENT has regressed from BASELINE."""
+    """Fail a build if the results got worse.
+
+    It exits with 1 if the current results are worse than the baseline by more than chance explains, or if some are
+    missing. If there is too little evidence to tell, it says UNDECIDED and exits with 0.
+
+    \b
+    Example:
+      bagbench gate baseline.json predictions.csv --markdown gate.md
+    """
     from .. import analysis
     from ..data.files import InputError
 

@@ -6,8 +6,15 @@ from typer import Argument
 from .terminal import say
 
 
-def init(folder: Annotated[Path, Argument(help="Where to write them.")] = Path()) -> None:
-    """Write a commented study and an example method, ready to run."""
+def init(folder: Annotated[Path, Argument(help="The folder to write the two files in.")] = Path()) -> None:
+    """Write an example study that you can run and edit.
+
+    A study is a TOML file that lists datasets and methods. This writes study.toml and my_method.py.
+
+    \b
+    Example:
+      bagbench init mine
+    """
     from ..data.files import InputError, write_file
 
     starters = [Path(__file__).parent / "starter" / name for name in ("study.toml", "my_method.py")]

@@ -3,25 +3,43 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from .options import Encoding, Sheet, refuse_overwriting
+from .arguments import refuse_overwriting
+from .options import Encoding, Sheet
 from .terminal import say
 
 
 def predict(
     run: Annotated[Path, Argument(help="A file from `bagbench fit`, or the folder of a run.", metavar="MODEL")],
-    new_bags: Annotated[Path, Argument(help="A file like the run's data, or a folder with a file for each bag.")],
-    out: Annotated[Path, Option(help="The CSV file to write.", metavar="FILE")],
-    method: Annotated[str | None, Option(help="A method of the run, if it has several.", metavar="NAME")] = None,
-    dataset: Annotated[str | None, Option(help="The dataset to fit on, if it has several.", metavar="NAME")] = None,
-    instance_scores: Annotated[Path | None, Option(help="Also write each instance's score.", metavar="FILE")] = None,
-    bag_column: Annotated[str | None, Option(help="The column that names the new bags.", metavar="COLUMN")] = None,
-    features: Annotated[str | None, Option(help="The folder of the bags that a table lists.", metavar="DIR")] = None,
+    new_bags: Annotated[
+        Path, Argument(help="The new bags, as a file like the training data, or as a folder with a file for each bag.")
+    ],
+    out: Annotated[Path, Option(help="Write the predictions to this CSV file.", metavar="FILE")],
+    method: Annotated[
+        str | None, Option(help="Use this method, if MODEL is a run that has several.", metavar="NAME")
+    ] = None,
+    dataset: Annotated[
+        str | None, Option(help="Train on this dataset, if MODEL is a run that has several.", metavar="NAME")
+    ] = None,
+    instance_scores: Annotated[
+        Path | None, Option(help="Also write a score for each instance of each bag to this CSV file.", metavar="FILE")
+    ] = None,
+    bag_column: Annotated[
+        str | None, Option(help="This column says which bag each row belongs to.", metavar="COLUMN")
+    ] = None,
+    features: Annotated[
+        str | None, Option(help="This folder has a file of features for each bag that the table lists.", metavar="DIR")
+    ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
-    """Predict new bags with a saved model. Loading one runs code, so use only a file that you trust.
+    """Predict the labels of new bags with a saved model.
 
-    Given a run folder, it first searches and fits the run's method on all of a dataset's bags.
+    Loading a model runs code, so use only a file that you trust. If you give a run folder in place of a model, the
+    run's method is first tuned and trained on all the bags.
+
+    \b
+    Example:
+      bagbench predict nsk.model new.csv --out predicted.csv
     """
     from ..benchmark.harness.saved_study import load_saved_study
     from ..benchmark.model_file import load_predictor

@@ -3,28 +3,45 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from .options import Sources, for_library, located, reading, refuse_overwriting, testing, with_options
+from .arguments import for_library, located, refuse_overwriting
+from .options import READING, TESTING, Sources, with_options
 from .terminal import say
 
 
-@with_options(reading, testing)
+@with_options(*READING, *TESTING)
 def report(
     results: Sources,
-    out: Annotated[Path, Option(help="The page to write.", metavar="FILE.html", dir_okay=False)],
+    out: Annotated[Path, Option(help="Write the page to this file.", metavar="FILE.html", dir_okay=False)],
     export: Annotated[
-        Path | None, Option(help="Also write each figure and table to this folder.", metavar="DIR", file_okay=False)
+        Path | None,
+        Option(help="Also write each figure and table to this folder, for a paper.", metavar="DIR", file_okay=False),
     ] = None,
     group: Annotated[
-        list[str] | None, Option(help="Break the ranks down by this column. Repeatable.", metavar="COLUMN")
+        list[str] | None,
+        Option(
+            help="Also rank the methods for each value of this column. You can give this more than once.",
+            metavar="COLUMN",
+        ),
     ] = None,
-    title: Annotated[str | None, Option(help="The page's title.")] = None,
-    digits: Annotated[int | None, Option(help="The decimals of scores. Default: as many as tell them apart.")] = None,
-    highlight: Annotated[str | None, Option(help="A method to stand out, such as your own.", metavar="METHOD")] = None,
-    figure_width: Annotated[float | None, Option(help="The width of every figure.", metavar="INCHES")] = None,
-    font: Annotated[str | None, Option(help="An installed font for the figures.", metavar="NAME")] = None,
+    title: Annotated[str | None, Option(help="Give the page this title.")] = None,
+    digits: Annotated[
+        int | None, Option(help="Show scores with this many decimals. By default there are enough to tell them apart.")
+    ] = None,
+    highlight: Annotated[
+        str | None, Option(help="Make this method stand out, such as your own.", metavar="METHOD")
+    ] = None,
+    figure_width: Annotated[float | None, Option(help="Draw every figure this wide.", metavar="INCHES")] = None,
+    font: Annotated[str | None, Option(help="Use this installed font in the figures.", metavar="NAME")] = None,
     **options: Any,
 ) -> None:
-    """Write a comparison as one offline HTML page."""
+    """Write a comparison as an HTML page, and files for a paper.
+
+    The page is one file that needs no network, so you can send it to a reviewer as it is.
+
+    \b
+    Example:
+      bagbench report results.csv --out report.html --export paper
+    """
     from ..analysis import compare
     from ..reports import Report
 
@@ -48,4 +65,7 @@ def report(
         say(f"Warning: {line}", is_aside=True)
     say(*comparison.verdict[:2], f"Report: {out}")
     if export:
-        say(f"Figures and tables: {export}, with the lesser ones in its folder more; paper.tex holds them all")
+        say(
+            f"The figures and tables are written. {export} has the main ones, and {export / 'more'} the rest. "
+            f"{export / 'paper.tex'} includes them all."
+        )

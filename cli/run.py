@@ -4,27 +4,53 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
-from .options import located
+from .arguments import located
 from .terminal import say
 
 
 def run(
-    study: Annotated[str, Argument(help="quick, paper, classic, splice, theory, or a TOML file.")],
-    out: Annotated[Path, Option(help="The run folder. Running again resumes.", metavar="DIR")],
-    datasets: Annotated[str | None, Option(help="Only these datasets.", metavar="a,b")] = None,
-    methods: Annotated[str | None, Option(help="Only these methods.", metavar="a,b")] = None,
-    seed: Annotated[int | None, Option(min=0, help="The seed of folds and candidates.")] = None,
-    repeats: Annotated[int | None, Option(min=1, help="Run this many seeds, from --seed on.")] = None,
-    jobs: Annotated[int | None, Option(min=1, help="Worker processes. Default: one for each core.")] = None,
-    scheduler: Annotated[str | None, Option(help="Run on this Dask cluster.", metavar="ADDRESS")] = None,
-    solver: Annotated[Literal["fast", "svc"] | None, Option(help="The SVM solver of the inner search.")] = None,
+    study: Annotated[
+        str,
+        Argument(
+            help="Your own study as a TOML file, or one of the built-in studies: "
+            "quick, paper, classic, splice or theory."
+        ),
+    ],
+    out: Annotated[Path, Option(help="Keep the work and the results in this folder.", metavar="DIR")],
+    datasets: Annotated[str | None, Option(help="Run only these datasets of the study.", metavar="a,b")] = None,
+    methods: Annotated[str | None, Option(help="Run only these methods of the study.", metavar="a,b")] = None,
+    seed: Annotated[int | None, Option(min=0, help="Draw the folds and the parameters to try with this seed.")] = None,
+    repeats: Annotated[
+        int | None, Option(min=1, help="Run the study with this many seeds, starting at --seed.")
+    ] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="Use this many processes. The default is one for each core.")
+    ] = None,
+    scheduler: Annotated[str | None, Option(help="Run on the Dask cluster at this address.", metavar="ADDRESS")] = None,
+    solver: Annotated[
+        Literal["fast", "svc"] | None,
+        Option(help="Tune SVMs with bagbench's own solver (fast, the default) or with scikit-learn's (svc)."),
+    ] = None,
     reuse: Annotated[
         list[str] | None,
-        Option(help="Take matching results from this run folder, or 'paper' or 'classic'. Repeatable.", metavar="DIR"),
+        Option(
+            help="Take finished results from this run folder, or from 'paper' or 'classic', where they match. "
+            "You can give this more than once.",
+            metavar="DIR",
+        ),
     ] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Show what is cached and what is left, and stop.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what is finished and what is left to do.")] = False,
 ) -> None:
-    """Run a study, and write its results and report."""
+    """Train and score the methods of a study.
+
+    It runs each method on each dataset under cross-validation, and writes the results and a report. If it is
+    stopped, the same command goes on from where it was.
+
+    \b
+    Examples:
+      bagbench run quick --out runs/quick
+      bagbench run study.toml --out runs/mine --datasets musk1,musk2
+    """
     from .. import benchmark
     from ..benchmark.harness import Run
     from ..benchmark.study import load_study

@@ -63,7 +63,7 @@ def build(entry: Entry) -> Dataset:
     found = (len(bags), positives, dataset.n_instances, dataset.n_features)
     expected = (entry.bags, entry.positive_bags, entry.instances, entry.features)
     if found != expected:
-        raise InputError(f"{entry.name}: read counts {found}, expected {expected}. Please report this fault.")
+        raise InputError(f"{entry.name}: read counts {found}, expected {expected}. Please report this as a bug.")
     return dataset
 
 

@@ -28,8 +28,9 @@ def copies_caution(data: Dataset, name: str = "") -> str:
     named = listing((" = ".join(data.bag_ids[index] for index in own[:3]) for own in copies), 3)
     count = counted(sum(map(len, copies)), "row" if data.tabular else "bag")
     return (
-        f"{name or data.name} has {count} that are copies of one another ({named}). A copy in a training part gives "
-        "its test twin away. Remove the copies, or put them in one group (group_column)."
+        f"{name or data.name} has {count} that are copies of one another ({named}). "
+        "If one copy is used for training and another for testing, the test is too easy."
+        " Remove the copies, or put them in one group (group_column)."
     )
 
 

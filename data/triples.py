@@ -24,7 +24,8 @@ def checked_triples(given: Iterable[Any], n_bags: int) -> list[Triple]:
             triples.append(Triple(*(np.unique(places[_as_index(part)]) for part in parts)))
         except (IndexError, TypeError, ValueError):
             raise InputError(
-                f"Split {number} is not a (train, validation, test) triple of indices from 0 to {n_bags - 1}. Mend it."
+                f"Split {number} is not a (train, validation, test) triple of indices from 0 to {n_bags - 1}. "
+                "Correct it."
             ) from None
     if not triples:
         raise InputError("The list of splits is empty. Give a (train, validation, test) triple for each.")

@@ -143,7 +143,8 @@ class Report:
         if unranked := self._comparison.unranked_metrics:
             lines.insert(
                 len(self._comparison.about.reading_cautions),
-                f"Not ranked, as nothing settles which way is better: {listing(unranked, 20)}. "
+                "These metrics are not ranked, because bagbench cannot tell which way is better: "
+                f"{listing(unranked, 20)}. "
                 "To rank one, give it as --metric, with --lower-is-better or --higher-is-better.",
             )
         return lines

@@ -44,7 +44,9 @@ class Update:
         if n_same := len(scores) - len(lines):
             lines.append(f"  No change in {counted(n_same, 'other score' if lines else 'score')}.")
         if self.replaced.best and not self.best:
-            lines.append("Without --keep-best, the best results so far are forgotten. Any loss since is accepted.")
+            lines.append(
+                "Without --keep-best, the baseline forgets its best results so far, and so accepts any loss since then."
+            )
         return [f"The {self.table.metric} before and after:", *lines]
 
     def _best_in_words(self, cell: Cell) -> str:
@@ -155,7 +157,9 @@ def _replaced(path: Path, keep_best: bool) -> list[Baseline]:
             baseline_spec(part, str(path))
     except InputError as error:
         if keep_best:
-            raise InputError(f"{error} That must be without --keep-best, as its best results are lost.") from None
+            raise InputError(
+                f"{error} Leave out --keep-best when you do, because its best results cannot be recovered."
+            ) from None
         return []  # a damaged baseline is simply replaced
     return parts
 
@@ -164,7 +168,8 @@ def _check_fit(table: ScoreTable, with_times: bool) -> None:
     if table.failures:
         named = listing(in_words(*cell) for cell in table.failures)
         raise InputError(
-            f"These failed, and a baseline without them would never gate them: {named}. Mend them, or --exclude them."
+            f"These failed, and a baseline without them would never gate them: {named}. "
+            "Run them again, or leave them out with --exclude."
         )
     if with_times and table.seconds is None:
-        raise InputError("--with-times: the results have no times. Name their column with --time.")
+        raise InputError("--with-times: the results have no times. Name the column of times with --time.")

@@ -60,7 +60,7 @@ def _cure(sets: SetChange) -> str:
     """A large --allow-removed would switch the check off, so none is suggested."""
     share = sets.n_removed / sets.n_before
     if enough := [step for step in (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1) if step >= share]:
-        return f"If that is meant, give --allow-removed {enough[0]:g}, or write the baseline again."
+        return f"If you intended that, give --allow-removed {enough[0]:g}, or write the baseline again."
     if share > 0.5 and 2 * len(sets.added) > sets.n_removed:
         return "If each run draws a new sample, put the run's name in its ids. It is then tested unpaired."
-    return "If that is meant, write the baseline again."
+    return "If you intended that, write the baseline again."

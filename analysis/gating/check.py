@@ -181,7 +181,10 @@ class _Check:
             verdict.question.test for verdict in self._of_datasets.values() if verdict.kind == "drop" and verdict.fails
         ]
         if any(test.unit not in ("", "runs") for test in failed):
-            cautions.append("If this may be one seed's luck in training, write the baseline from several runs.")
+            cautions.append(
+                "A different training seed could also cause this. "
+                "If seeds matter for your model, write the baseline from several runs."
+            )
         if any(found.against_best for found in regressions):
             cautions.append("To accept a loss from the best results, update the baseline once without --keep-best.")
         return cautions

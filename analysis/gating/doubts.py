@@ -113,7 +113,7 @@ def power_in_words(methods: list[MethodVerdicts], metric: str, scale: Scale) -> 
     in_method = scale.text(max(method.detectable for method in methods))
     largest, weakest = max(each, key=lambda found: found[0])
     at_worst, at_best = scale.text(largest), scale.text(min(drop for drop, _ in each))
-    text = f"The smallest worsening of {metric} that this gate would probably catch is {in_method}"
+    text = f"The smallest loss in {metric} that this gate would probably catch is {in_method}"
     if at_worst != in_method and largest >= 1:
         return f"{text} on all of a method's datasets. Some of them are too small or noisy to fail alone."
     if at_worst != in_method:

@@ -61,7 +61,7 @@ class Config(Limits):
         try:
             config = cls.model_validate(tomllib.loads(read_text(Path(path))))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"{path}: is not TOML ({error}). Mend it.") from None
+            raise InputError(f"{path}: is not TOML ({error}). Correct it.") from None
         except ValidationError as error:
             raise InputError(f"{path}: {first_fault(error)}. docs/gate.md lists the keys.") from None
         for number, limits in enumerate(config.limits, 1):
@@ -88,7 +88,10 @@ class Config(Limits):
         has_direction = any(options.get(name) is not None for name in ("lower_is_better", "higher_is_better"))
         names = [options["metric"]] if options.get("metric") else list(self.metrics)
         if has_direction and len(names) > 1:
-            raise InputError("One direction cannot serve several metrics. Give each its `lower_is_better` in the file.")
+            raise InputError(
+                "With several metrics, one option cannot say which way is better for all. "
+                "Give each its `lower_is_better` in the file."
+            )
         found = []
         for name in names:
             lower = self.metrics.get(name, MetricLimits()).lower_is_better

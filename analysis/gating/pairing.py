@@ -157,7 +157,9 @@ class Pairing:
         elif has >= len(had) or (has_counted_examples and old.examples and not old.examples.is_even):
             return
         elif _is_cut_short(had, new.repeats, has) or any(names >= had.keys() for names in self._sets_of_repeats):
-            evidence = f"It has {has} of the baseline's {len(had)} {what}. If that is meant, write the baseline again."
+            evidence = (
+                f"It has {has} of the baseline's {len(had)} {what}. If you intended that, write the baseline again."
+            )
             self.absences[place] = Absence("missing", evidence)
         else:
             self._lose(place, f"has {has} {what}, where the baseline has {len(had)}", "all of them")
@@ -165,7 +167,7 @@ class Pairing:
     def _lose(self, place: Place, fault: str, wanted: str, slice_name: str | None = None) -> None:
         dataset, method = self.name(place)
         reason = f"The current result of {in_words(dataset, method, slice_name)} {fault}."
-        cure = f"To decide, give {wanted}. If the change is meant, write the baseline again."
+        cure = f"To decide, give {wanted}. If you intended the change, write the baseline again."
         self.lost_evidence.append(Doubt(method, dataset, reason, cure, slice=slice_name))
 
 

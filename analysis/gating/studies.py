@@ -56,8 +56,9 @@ class StudyChanges:
             differing.pop("seed", None)
         if is_of_first_release := differing.pop("draw_scheme", None):
             cautions.append(
-                "One side has the first release's draws of candidates, so the two differ as with a new seed. "
-                "Write the baseline again to regain power."
+                "One side drew its parameters to try in the older way (draw_scheme = 1), "
+                "so the two differ as if the seed had changed. "
+                "Write the baseline again, so that the gate can catch smaller losses."
             )
         if differing:
             cautions.append(f"The two runs' protocols differ ({listing(differing.values())}).")

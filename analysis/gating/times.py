@@ -111,7 +111,7 @@ def _judge_quantile(times: _ExampleTimes, name: str, level: float, found: TimeFi
 def _judge_totals(pairing: Pairing, limits: np.ndarray, found: TimeFindings) -> None:
     before, after = pairing.before, pairing.after
     if before.seconds is None or after.seconds is None or np.isnan(after.seconds).all():
-        cure = "Name their column with --time."
+        cure = "Name the column of times with --time."
         if before.origin.baseline and before.seconds is None:
             cure = "Write the baseline again with --with-times, and with --time for a column of each example's time."
         raise InputError(f"--max-slowdown needs times on both sides. {cure}")

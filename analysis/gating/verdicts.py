@@ -82,7 +82,7 @@ class Verdict:
             change, limit = abs(question.before - question.after), question.max_drop * question.size
             evidence.append(f"It is worse by {readable(change)}, past the limit of {limit:g}.")
         if self.is_significant:
-            evidence.append(f"Chance does not explain it ({p_in_words(question)}).")
+            evidence.append(f"That is more than chance would explain ({p_in_words(question)}).")
         elif self.is_collapse and not test.knows_noise:
             evidence.append("Nothing shows how noisy this score is, so a change this large fails without a test.")
         return Regression(

@@ -157,7 +157,10 @@ class Design:
     def _of_partition(self) -> str:
         if any(found.is_share_given or found.is_share_assumed for found in self._repeats):
             return ""
-        return f" That takes {round(1 / self.test_share)} folds as one partition; if they are not, give --test-share."
+        return (
+            f" That takes {round(1 / self.test_share)} folds to test each example exactly once. "
+            "If they do not, give --test-share."
+        )
 
     @property
     def cautions(self) -> list[str]:
@@ -171,11 +174,12 @@ class Design:
             lines.append(
                 f"Nothing says how the {count} splits were made, and they may be repeated or shuffled. To be safe, "
                 "each is assumed to test half of the data, which gives wide intervals. Give the true share with "
-                f"--test-share; it is {1 / count:.3g} if they are the folds of one partition."
+                f"--test-share; it is {1 / count:.3g} if they are ordinary folds, which test each example once."
             )
         if lopsided := self._lopsided():
             lines.append(
-                f"A few examples carry much of the score of {listing(lopsided)}, so the intervals of those scores may "
+                f"A few examples account for much of the score of {listing(lopsided)}, "
+                "so the intervals of those scores may "
                 "be too narrow. More examples would help."
             )
         return lines

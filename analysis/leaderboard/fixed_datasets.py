@@ -39,7 +39,7 @@ def check_runs(ranking: Ranking) -> None:
             "`on_these_datasets` in the output of --json has intervals that allow for the overlap."
         )
     if ranking.has_gaps:
-        raise InputError("--fixed-datasets needs every method on every dataset. Give another policy as --missing.")
+        raise InputError("--fixed-datasets needs every method on every dataset. Choose another value for --missing.")
 
 
 def on_fixed_datasets(ranking: Ranking, board: Leaderboard) -> Leaderboard:

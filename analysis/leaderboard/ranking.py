@@ -179,7 +179,7 @@ class Ranking:
     def on_metric(self, metric: str) -> Self:
         if metric in self.unranked_metrics:
             raise InputError(
-                f"Nothing settles which way '{metric}' is better. Compare it with --metric and --lower-is-better "
+                f"bagbench cannot tell which way '{metric}' is better. Compare it with --metric and --lower-is-better "
                 "or --higher-is-better."
             )
         return self.of(

@@ -87,8 +87,8 @@ def _explained(doubt: Doubt, read: Read, options: TableOptions) -> str:
     if offers or doubt.by_hand is not None:
         return " ".join([doubt.fault, *map(str, offers), doubt.by_hand or ""]).strip()
     if trial.other_fault:
-        return f"{doubt.fault} Another fault has to be mended first: {trial.other_fault}"
-    return f"{doubt.fault} No option settles this. Save the results with the columns dataset, method and a metric."
+        return f"{doubt.fault} Another problem must be fixed first: {trial.other_fault}"
+    return f"{doubt.fault} No option can resolve this. Save the results with the columns dataset, method and a metric."
 
 
 @dataclass

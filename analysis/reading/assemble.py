@@ -79,7 +79,10 @@ class _Assembly:
         if measure.repeats:
             most = np.bincount(measure.repeats.cells).max()
             self.notes.append(
-                Notice("repeats", f"A cell is the mean of up to {most} rows, and its spread their standard deviation.")
+                Notice(
+                    "repeats",
+                    f"Each score is the mean of up to {most} rows, and its spread is their standard deviation.",
+                )
             )
         if spec.exclude:
             self.notes.append(Notice("exclude", f"Left out: {listing(map(repr, spec.exclude), 20)}."))
@@ -111,7 +114,8 @@ class _Assembly:
         direction = Direction(bool(is_lower.all()), lower_on, is_known, not spec.is_direction_doubtful)
         if not is_known:
             self._doubt_direction(
-                "Nothing says which way is better, so higher is assumed. If lower is, give --lower-is-better; if it is "
+                "The table does not say which way is better, so higher is assumed. "
+                "If lower is, give --lower-is-better; if it is "
                 "for some datasets, --lower-is-better-where COLUMN=VALUE."
             )
         by_dataset = metric_by_dataset(rows, spec.metric)
@@ -119,15 +123,18 @@ class _Assembly:
         for name, lower in () if spec.dataset_metrics else lower_by_metric.items():
             if (metric := metric_names.describe(name)).is_settled and metric.lower_is_better != lower:
                 self._doubt_direction(
-                    f"{'Lower' if lower else 'Higher'} '{name}' is taken as better, against its name."
+                    f"{'Lower' if lower else 'Higher'} '{name}' is taken as better, "
+                    "although its name suggests the opposite."
                 )
         if by_dataset or lower_on:
             sentence = (
-                "The datasets have different metrics. Ranks, Friedman's test and the sign test do not mind; Wilcoxon's "
-                "test weighs differences in unlike units, and a mean score says nothing."
+                "The datasets have different metrics. That does not affect the ranks, "
+                "Friedman's test or the sign test. But Wilcoxon's test compares differences that are in different "
+                "units, and a mean score has no meaning."
+                ""
             )
             if self.outputs and not lower_on:  # the mean over the datasets is then given, as the tools give it
-                sentence = "The datasets have different metrics, so a mean over them mixes unlike things."
+                sentence = "The datasets have different metrics, so a mean over them has no clear meaning."
             self.cautions.append(Notice("scale", sentence))
         why = spec.reasons.get("lower_is_better", "as the spec says" if is_known else "by assumption")
         which = f"each dataset's own ({listing(lower_by_metric)})" if by_dataset else f"'{spec.metric}'"
@@ -160,7 +167,10 @@ class _Assembly:
         if unused := [
             name for name, measure in others.items() if measure is None and any(part.table for part in parts)
         ]:
-            sentence = f"Not used, as they are no scores that differ by method: {listing(map(repr, unused), 100)}."
+            sentence = (
+                "These columns are not used, because they do not hold scores that differ between methods: "
+                f"{listing(map(repr, unused), 100)}."
+            )
             self.notes.append(Notice("unused", sentence))
         return {name: measure for name, measure in others.items() if measure}
 

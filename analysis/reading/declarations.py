@@ -46,7 +46,7 @@ def declared_metric(rows: Rows) -> Spec | None:
     of_tasks = [pair for part in rows.parts for pair in part.declared.task_metrics.items()]
     if others := dict.fromkeys(name for task, metrics in of_tasks for name in metrics if name != mains[task]):
         sentence = (
-            f"Each task is read by its most usual metric: {listing(used, 20)}. Some also have {listing(others, 20)}. "
+            f"Each task is read by its most common metric: {listing(used, 20)}. Some also have {listing(others, 20)}. "
             "With --metric, the tasks that have that one are compared by it."
         )
         return spec.changed(cautions=(Notice("metric", sentence),))

@@ -107,7 +107,9 @@ def _for_one_task(options: TableOptions, grid: Grid, loaded: Sources) -> TableOp
 
     if options.cluster_column and is_of_others(options.cluster_column):
         task = listing(loaded.declared[grid.source].task_metrics)
-        loaded.cautions.append(f"The questions of {task} have no '{options.cluster_column}', so each counts alone.")
+        loaded.cautions.append(
+            f"The questions of {task} have no '{options.cluster_column}', so each counts as independent."
+        )
         options = replace(options, cluster_column=None)
     return replace(options, slice_column=tuple(name for name in options.slice_column if not is_of_others(name)))
 

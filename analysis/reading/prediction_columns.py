@@ -51,7 +51,9 @@ def _seconds(table: SourceTable, spec: TableSpec) -> np.ndarray | None:
         )
     times = _numbers(table, column, spec)
     if (times < 0).any():
-        raise InputError(f"{table.place(int(times.argmin()), column)}: a time cannot be negative. Mend what wrote it.")
+        raise InputError(
+            f"{table.place(int(times.argmin()), column)}: a time cannot be negative. Correct the program that wrote it."
+        )
     has_unit = parse_cells(table.columns[column], spec.decimal or ".").has_unit
     return np.where(has_unit, times, times * seconds_per_unit(column))
 
@@ -124,7 +126,10 @@ def _numbers(table: SourceTable, column: str, spec: TableSpec) -> np.ndarray:
     values = parse_cells(cells, spec.decimal or ".").values
     for row in np.flatnonzero(np.isnan(values)).tolist():
         cause = "is missing" if is_missing(cells[row]) else f"'{cells[row][:60]}' is not a finite number"
-        raise InputError(f"{table.place(row, column)}: {cause}. Every example needs a value; mend what wrote the file.")
+        raise InputError(
+            f"{table.place(row, column)}: {cause}. "
+            "Every example needs a value, so correct the program that wrote the file."
+        )
     return values
 
 

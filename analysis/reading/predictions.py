@@ -84,7 +84,7 @@ def _layout_note(spec: TableSpec) -> str:
         parts.append(f"clusters in '{spec.cluster_column}'")
     if spec.time_column:
         parts.append(f"times in '{spec.time_column}', of which the median is taken")
-    unused = f" Not used: {listing(map(repr, spec.ignored_columns), 100)}." if spec.ignored_columns else ""
+    unused = f" bagbench does not use {listing(map(repr, spec.ignored_columns), 100)}." if spec.ignored_columns else ""
     what = "Examples" if "grade" in kinds.values() else f"Predictions for {spec.task}"
     return f"{what}: {', '.join(parts)}.{unused}"
 

@@ -156,14 +156,16 @@ def _unused_options(options: TableOptions, loaded: Sources, parts: list[Records]
             is_column_or_file = option == "exclude" and (name_key(name) in columns or name in loaded.excluded_files)
             if name not in names and not is_column_or_file and name != ABOVE_ONE:
                 lines.append(
-                    f"{flag(option)} '{name}' has no effect, as nothing is called so.{did_you_mean(name, names)}"
+                    f"{flag(option)} '{name}' has no effect, because nothing has that name.{did_you_mean(name, names)}"
                 )
     if not loaded.grids:
         unused = [
             flag(name) for name in options.structure_given if getattr(options, name) != _TRUE_OF_OWN_FILES.get(name)
         ]
         if unused:
-            lines.append(f"{listing(unused)}: no effect, as runs and baselines are read by their own format.")
+            lines.append(
+                f"{listing(unused)} will have no effect, because runs and baselines are read by their own format."
+            )
     if not any(part.predictions for part in parts):
         of_examples = [flag(name) for name in ("cluster_column", "slice_column") if getattr(options, name)]
         why = "no table has a row for each example. A run's groups are its clusters without any option"

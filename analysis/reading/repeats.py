@@ -210,7 +210,9 @@ def repeat_cautions(rows: Rows, values: np.ndarray, metric: str, duplicates: str
     cautions = []
     if len(short := np.flatnonzero(is_short & (counts.ravel() > 0))):
         named = listing(" / ".join(rows.name(cell)) for cell in short.tolist())
-        cautions.append(f"Averaged over fewer rows, as some are blank or absent: {named}.")
+        cautions.append(
+            f"These scores are means of fewer rows than the others, because some rows are blank or absent: {named}."
+        )
     if len(set(usual) - {0}) > 1:
         named = listing(f"{method} {count}" for method, count in zip(rows.methods, usual, strict=True) if count)
         cautions.append(f"The methods differ in their usual number of repeats: {named}.")

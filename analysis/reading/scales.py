@@ -86,7 +86,7 @@ def _of_datasets(rows: Rows, sizes: np.ndarray, metric: Metric) -> list[Notice]:
         return []
     sentence = (
         f"Scores of {listing(np.array(rows.datasets)[is_small])} are all at most 1, while others look like "
-        "percentages. If those are shares, the ranks stand, but Wilcoxon's test and the means do not."
+        "percentages. If those are shares, the ranks are still right, but Wilcoxon's test and the means are not."
     )
     return [Notice("scale", sentence, _if_it_spares_low_scores(sizes, is_small[rows.dataset_codes]))]
 
@@ -99,7 +99,7 @@ def _of_scores(rows: Rows, sizes: np.ndarray, metric: Metric) -> list[Notice]:
     doubt = _mixed_scales(rows, sizes, is_mixed)
     if metric.has_points and (sizes > 1).sum() * 4 <= (sizes <= 1).sum():  # no share is above 1
         raise doubt
-    return [Notice("scale", f"{doubt.fault} It is read as it stands; mend the file if that is wrong.")]
+    return [Notice("scale", f"{doubt.fault} It is read as it stands. Correct the file if that is wrong.")]
 
 
 def _in_mixed_group(sizes: np.ndarray, groups: np.ndarray) -> np.ndarray:

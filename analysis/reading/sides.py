@@ -169,11 +169,17 @@ def _of_runs(runs: list[ScoreTable], sources: Sequence[Any]) -> ScoreTable:
     for run, source in zip(runs, sources, strict=True):
         if not _have_same_cells(run, first) or (np.isnan(run.scores) != np.isnan(first.scores)).any():
             name = source if isinstance(source, str | PathLike) else "a table"
-            raise InputError(f"{name}: has other cells than the first run. Mend it, or --exclude what some runs lack.")
+            raise InputError(
+                f"{name}: does not have the same methods and datasets as the first run. "
+                "Add the missing ones, or leave them out with --exclude."
+            )
     _refuse_repeated_seeds(runs)
     cautions = [caution for run in runs for caution in run.origin.cautions]
     if all(np.array_equal(run.scores, first.scores, equal_nan=True) for run in runs):
-        sentence = "The runs are identical, so noise is taken to be nil. If seeds matter, vary them."
+        sentence = (
+            "The runs are identical, so the gate assumes that there is no noise between runs. "
+            "If seeds matter, give each run another seed."
+        )
         cautions.append(Notice("reruns", sentence))
     origin = replace(first.origin, baseline=None, folders=(), cautions=tuple(cautions))
     merged = replace(first, reruns=tuple(runs), origin=origin)

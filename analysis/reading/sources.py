@@ -100,7 +100,7 @@ def _load(sources: Sources, path: Path, options: TableOptions) -> _Loaded:
         table = path / RESULTS_FILE
         if run_folder.is_run_table(table):
             return run_folder.read_run(path, options.where)
-        sources.cautions.append(f"{table} is not as its run wrote it, so it is read like anyone's table.")
+        sources.cautions.append(f"{table} has changed since its run wrote it, so it is read as an ordinary table.")
         if (path / MANIFEST_FILE).is_file():
             sources.runs_by_table[str(table)] = path
         return read_grid(table)
@@ -145,7 +145,9 @@ def _add_folder(sources: Sources, folder: Path, options: TableOptions) -> None:
         sources.add(item)
     models = {path.with_name(mteb.MODEL_FILE) for path, item in results.items() if isinstance(item, mteb.TaskFile)}
     if skipped := [path.relative_to(folder).as_posix() for path in found if path not in results and path not in models]:
-        sources.cautions.append(f"Not read, as they are not tables of results: {listing(skipped, 30)} in {folder}.")
+        sources.cautions.append(
+            f"These files are not read, because they are not tables of results: {listing(skipped, 30)} in {folder}."
+        )
     sources.has_folder = True
 
 

@@ -21,7 +21,10 @@ def without_extras(spec: Spec, extras: Extras) -> Spec:
     sentences = []
     if extras.set_aside:
         named = listing((f"'{name}' ({why})" for name, why in extras.set_aside.items()), 30)
-        sentences.append(f"Set aside: {named}. Give --keep NAME to use one, or --exclude NAME to confirm.")
+        sentences.append(
+            f"bagbench sets aside what does not look like a result: {named}. "
+            "Give --keep NAME to use one, or --exclude NAME to confirm."
+        )
         reasons = spec.reasons | {"exclude": "set aside, as the cautions say"}
         spec = spec.changed(exclude=(*spec.exclude, *extras.set_aside), reasons=reasons)
     doubts = [f"'{name}' is taken as a {kind}" for name, kind in extras.doubtful.items() if name not in spec.exclude]
@@ -40,25 +43,29 @@ def beside_predictions(sheet: Sheet, spec: TableSpec, siblings: Siblings) -> lis
     if groups and not spec.cluster_column:
         finest = shlex.quote(max(groups, key=sheet.distinct))
         sentences.append(
-            f"Not used: {listing(map(repr, groups), 20)}. Each value of such a column covers several examples, and yet "
+            f"bagbench does not use {listing(map(repr, groups), 20)}. "
+            "Each value of such a column covers several examples, and yet "
             "every example is counted as independent. If those that share a value are alike, as one patient's scans "
             f"are, the intervals are too narrow: give --cluster-column {finest}. For a score in each group, give "
             "--slice-column. If the column does not matter, --exclude it."
         )
     elif groups:
         sentences.append(
-            f"Not used: {listing(map(repr, groups), 20)}. Each value of such a column covers several examples. If it "
+            f"bagbench does not use {listing(map(repr, groups), 20)}. "
+            "Each value of such a column covers several examples. If it "
             f"ties together more than '{spec.cluster_column}' does, give it as --cluster-column; if not, --exclude it."
         )
     labels = [c.name for c in unused if c.recurs and c.n_distinct > 1 and not c.has_fractions and c.name not in groups]
     if labels and not sheet.declared.tool and not spec.cluster_column:
         sentences.append(
-            f"Not used: {listing(map(repr, labels), 20)}. Such a column has a few values that each cover many rows. If "
+            f"bagbench does not use {listing(map(repr, labels), 20)}. "
+            "Such a column has a few values that each cover many rows. If "
             "it holds a model's output, or names models or datasets, say so with an option; if not, --exclude it."
         )
     if amounts := [repr(name) for name in _like_outputs(sheet, spec, unused) if name not in groups + labels]:
         sentences.append(
-            f"Not used: {listing(amounts, 20)}. If such a column holds a model's output, name each model's column with "
+            f"bagbench does not use {listing(amounts, 20)}. "
+            "If such a column holds a model's output, name each model's column with "
             "--prediction-column; if not, --exclude it to confirm."
         )
     return [Notice("unused", sentence) for sentence in sentences]

@@ -42,7 +42,7 @@ def _is_shipped(folder: Path) -> bool:
 
 def _require_files(folder: Path) -> None:
     if not is_run_table(folder / RESULTS_FILE):
-        raise InputError(f"{folder / RESULTS_FILE}: is not as its run wrote it. {WRITE_AGAIN}")
+        raise InputError(f"{folder / RESULTS_FILE}: has changed since its run wrote it. {WRITE_AGAIN}")
     for name in [MANIFEST_FILE] if _is_shipped(folder) else [MANIFEST_FILE, PREDICTIONS_FILE]:
         if not (folder / name).is_file():
             raise InputError(f"{folder / name}: is missing. {WRITE_AGAIN}")

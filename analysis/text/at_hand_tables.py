@@ -16,7 +16,7 @@ from .wording import interval_text, level_text, p_text, places_text
 if TYPE_CHECKING:
     from ..comparison import Comparison
 
-PLACES = "The range has the places that the tests leave open for each method."
+PLACES = "The range shows which places each method could have, given the evidence."
 _MOST_DATASETS = 30
 _MOST_METHODS = 4  # whose scores stand beside each slice
 
@@ -40,7 +40,7 @@ def _marked(pair: Difference, alpha: float) -> str:
 
 
 def _pairs(comparison: "Comparison", found: OneDataset) -> Listing:
-    pairs, legend = found.pairs, [f"* marks p under α = {comparison.alpha:g}."]
+    pairs, legend = found.pairs, [f"A * marks a significant difference, which is a p-value under {comparison.alpha:g}."]
     if len(pairs) > 1:
         legend[0] += " The p-values allow for the number of pairs, and the intervals do not."
     if top := comparison.about.top:

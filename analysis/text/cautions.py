@@ -89,7 +89,8 @@ def _of_scales(comparison: "Comparison") -> list[str]:
     return [
         "The datasets are on different scales: "
         f"scores on one are {readable(float(f'{comparison.scale_ratio:.2g}'))} times those on "
-        f"another. No raw mean is shown. Ranks do not mind, but Wilcoxon's test depends on the units; give {cure}"
+        "another. No raw mean is shown. That does not affect the ranks, but Wilcoxon's test depends on the units; "
+        f"give {cure}"
     ]
 
 
@@ -168,7 +169,11 @@ def cannot_reject(comparison: "Comparison", test: str) -> bool:
 
 def _too_few(comparison: "Comparison") -> list[str]:
     unable, count = unable_tests(comparison), units_text(comparison) if comparison.families else comparison.n_datasets
-    return [f"Too few datasets: with {count}, {joined(unable)} cannot reject, whatever the scores."] if unable else []
+    return (
+        [f"Too few datasets: with {count}, {joined(unable)} cannot show a difference, whatever the scores."]
+        if unable
+        else []
+    )
 
 
 def too_few_shared(comparison: "Comparison") -> list[str]:
@@ -186,7 +191,7 @@ def too_few_shared(comparison: "Comparison") -> list[str]:
 
 
 def unable_tests(comparison: "Comparison") -> list[str]:
-    """The tests over datasets that cannot reject, whatever the scores."""
+    """The tests over datasets that cannot show a difference, whatever the scores."""
     once, unable = comparison.independent, []
     n, k, n_pairs = once.n_datasets, once.n_methods, once.n_tests
     # The least that Friedman's exact p-value can be is the chance that all datasets give the same order.

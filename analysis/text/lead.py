@@ -11,7 +11,7 @@ from .wording import joined, level_text, numbers_text
 if TYPE_CHECKING:
     from ..comparison import Comparison
 
-GO_BY_THE_TEST = "The test is stricter than this interval, and does not show that the two differ. Go by the test."
+GO_BY_THE_TEST = "The test is stricter than this interval, and does not show that the two differ. Trust the test."
 _MOST_NAMED = 8
 _ROUNDING = 1e-12
 
@@ -65,7 +65,7 @@ def _amount(comparison: "Comparison", lead: Lead) -> str:
         return amount_text(comparison, advantage, f"mean {about.metric}" if comparison.n_datasets > 1 else about.metric)
     if lead.scale == "normalised":
         value = numbers_text(advantage, 3)[0]
-        return f"{value}{_interval(comparison, advantage, 3)} in scores stretched to {normalisation(comparison)}"
+        return f"{value}{_interval(comparison, advantage, 3)} in scores rescaled to {normalisation(comparison)}"
     value = numbers_text(advantage)[0]
     factor = f"a factor of {value}{_interval(comparison, advantage, 4)}"
     if about.lower_is_better_on:

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 FEWEST_FOR_BAYES = 5
 PLACES_LEGEND = (
-    "The range has the places that the tests leave open: a method is behind each one that is significantly better, "
+    "The range shows which places a method could have, given the evidence. "
+    "A method is behind each one that is significantly better, "
     "and ahead of each that is significantly worse."
 )
 
@@ -25,7 +26,7 @@ def who_comes_first(comparison: "Comparison") -> list[str]:
     first = comparison.leaderboard.first
     if not first:
         why = (
-            "gaps leave it no plain meaning"
+            "it has no clear meaning when scores are missing"
             if comparison.about.has_gaps
             else f"it needs {FEWEST_UNITS} independent datasets"
         )
@@ -98,13 +99,15 @@ def doubt_sentences(comparison: "Comparison") -> list[str]:
         "them, and the fit has to be drawn towards the middle. To get intervals, --exclude those methods.",
         "few units": f"The IQM has no intervals, because they are too narrow on fewer than {FEWEST_UNITS} independent "
         "datasets.",
-        "lopsided": "A few datasets carry the normalised mean of some methods, so its intervals may be too narrow. "
-        "The IQM and the win rate do not have this fault.",
+        "lopsided": "A few datasets account for most of the normalised mean of some methods, "
+        "so its intervals may be too narrow. "
+        "The IQM and the win rate do not have this problem.",
         "runs out of range": "The IQM is of single runs, which can pass the best or the worst method's mean, so it can "
         "be above 1 or below 0.",
-        "few runs": f"From under {FEWEST_RUNS} runs, each draw takes one run fewer. That makes the intervals wider "
+        "few runs": f"With fewer than {FEWEST_RUNS} runs, each draw takes one run fewer. "
+        "That makes the intervals wider "
         "than rliable's, which are too narrow there.",
-        "modest runs": f"From under {ENOUGH_RUNS} runs these intervals are a little too narrow, as rliable's are.",
+        "modest runs": f"With fewer than {ENOUGH_RUNS} runs these intervals are a little too narrow, as rliable's are.",
         "single runs": "A score from a single run is taken to have no noise, which may make the intervals too narrow.",
         "shared seeds": "A run that is lucky on one dataset tends to be so on the others. These intervals take runs to "
         "be independent, and so are too narrow; those of `on_these_datasets` in the output of --json allow for it.",
@@ -129,7 +132,7 @@ def meaning_of(comparison: "Comparison", statistic: str) -> str:
     """What a column of the leaderboard is, in a sentence."""
     if statistic == "relative":
         side = "below" if comparison.table.lower_is_better else "above"
-        turned = ", turned over where lower is better" if comparison.table.lower_is_better_on else ""
+        turned = ", inverted where lower is better" if comparison.table.lower_is_better_on else ""
         shared = ", over the datasets that both have" if comparison.about.has_gaps else ""
         return (
             f"The ratio is the geometric mean of a method's score divided by that of {comparison.settings.baseline}"
@@ -137,8 +140,9 @@ def meaning_of(comparison: "Comparison", statistic: str) -> str:
         )
     return {
         "win_rate": "The win rate is how often a method beats another on a dataset, however narrowly.",
-        "elo": "Elo has those wins on another scale, where 400 points more mean ten wins for each loss.",
-        "normalised_mean": f"The normalised mean is of scores stretched to {normalisation(comparison)}, so its "
+        "elo": "Elo puts those wins on another scale, on which a lead of 400 means ten wins for each loss.",
+        "normalised_mean": "The normalised mean is the mean of scores that are rescaled to "
+        f"{normalisation(comparison)}, so its "
         f"differences are not differences in {comparison.about.metric}.",
         "iqm": "The IQM, or interquartile mean, is the mean of the middle half of the normalised scores.",
     }[statistic]

@@ -114,7 +114,10 @@ def _pairs(comparison: "Comparison", bayes: bool) -> Listing:
 
     tested = zip(once.pairs, *map(once.adjusted, tests), strict=True)
     rows = (cells(pair, *p_values) for pair, *p_values in tested if pair.a in shown and pair.b in shown)
-    legend = [f"* marks p under α = {once.alpha:g}. The test then favours a, unless the mark says b."]
+    legend = [
+        f"A * marks a significant difference, which is a p-value under {once.alpha:g}. "
+        "Method a is then the better one, unless the mark says b."
+    ]
     if "nemenyi" in tests:
         legend.append(f"Nemenyi's critical difference is {once.nemenyi_cd:.3f}.")
     legend += [pairs_legend(comparison), bayesian_doubt(once) if bayes else ""]

@@ -71,7 +71,7 @@ def _of_lacking_scores(finished: list[Cell]) -> list[str]:
         if cell.data.task == "multiclass" and cell.result and cell.result.decision.ndim == 1
         if not np.isnan(cell.result.decision).any()
     }
-    cure = "An earlier version stored no score for each class. To get ROC AUC and curves, run into a new folder"
+    cure = "This run folder has no stored score for each class. To get ROC AUC and curves, run into a new folder"
     return [f"{cure}: {listing(names, 4)}."] if names else []
 
 

@@ -54,7 +54,8 @@ def from_triples(triples: list[Triple]) -> tuple[Folds, list[Folds | None]]:
 def check_apart(training_groups: np.ndarray, held_out_groups: np.ndarray, where: str) -> None:
     if len(both := np.intersect1d(training_groups, held_out_groups)):
         raise InputError(
-            f"{where} '{both[0]}' is on both sides, which gives its labels away. Put all of a group's bags in one part."
+            f"{where} '{both[0]}' is on both sides, so a model could score well by recognising it. "
+            "Put all of a group's bags in one part."
         )
 
 

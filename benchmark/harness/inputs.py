@@ -152,4 +152,4 @@ def load_dataset(spec: DatasetSpec) -> Dataset:
     try:
         return replace(generate(**spec.params), positive=spec.positive)
     except TypeError as error:
-        raise InputError(f"dataset {spec.name}: a value in params has the wrong type ({error}). Mend it.") from None
+        raise InputError(f"dataset {spec.name}: a value in params has the wrong type ({error}). Correct it.") from None

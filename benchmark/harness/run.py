@@ -107,7 +107,7 @@ class Run:
         own_files = [data.facts for data in self.inputs if data.facts["source"]]
         lines += [f"Read {facts['source']}: {' '.join(facts['notes'])}" for facts in own_files]
         if self.study.reuse and set(status.values()) == {"to do"}:
-            lines.append("Nothing could be reused: that needs the same data, method, protocol, draws and seed.")
+            lines.append("Nothing could be reused, because that needs the same data, method, protocol, draws and seed.")
         warning = long_run_warning(cell for cell, state in status.items() if state == "to do")
         return lines + [f"Caution: {line}" for line in (*self.cautions, warning) if line]
 
@@ -214,8 +214,9 @@ def _with_first_draws(study: Study) -> Study:
     study = study.copied()
     study.protocol.draw_scheme = 1
     study.cautions.append(
-        "This run keeps the first release's draws: datasets with the same bags share their candidates, a method's name "
-        "moves them, and per_decade is not applied. A new folder that reuses no such run has today's."
+        "This run draws its parameters to try in the older way (draw_scheme = 1). "
+        "Datasets with the same bags try the same ones, a method's name changes them,"
+        " and per_decade is not applied. To get the current way, use a new folder and reuse no such run."
     )
     for space in (space for spec in study.methods.values() for space in spec.search.values()):
         space.per_decade = None
@@ -235,7 +236,8 @@ def _check_task(data: Input, study: Study, methods: list[Method]) -> None:
         )
     if "quadratic_kappa" in (metric, study.metric) and not data.facts.get("is_ordered"):
         raise InputError(
-            f"quadratic_kappa needs three or more classes in an order, and {data.name} has none such. List its labels "
+            f"quadratic_kappa needs three or more classes in an order, and {data.name} does not have them. "
+            "List its labels "
             "from the lowest to the highest as the dataset's class_order, or choose kappa."
         )
     for method in methods:

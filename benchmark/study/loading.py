@@ -107,7 +107,7 @@ def _read(path: Path, children: tuple[Path, ...]) -> Study:
     try:
         content = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: is not valid TOML: {error}. Mend that line.") from None
+        raise InputError(f"{path}: is not valid TOML: {error}. Correct that line.") from None
     return _completed(_validated(content, path), path, children)
 
 

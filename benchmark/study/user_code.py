@@ -98,7 +98,7 @@ class UserCode:
         try:
             module = importlib.import_module(module_name)
         except (Exception, SystemExit) as error:
-            raise InputError(f"'{reference}' cannot be imported: {describe_failure(error)}. Mend that first.") from None
+            raise InputError(f"'{reference}' cannot be imported: {describe_failure(error)}. Fix that first.") from None
         try:
             return reduce(getattr, attribute.split("."), module)
         except AttributeError:

@@ -29,11 +29,11 @@ def parse_json(path: Path, text: str) -> Any:
                     content.append(json.loads(line))
                 skipped += 1
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {skipped + error.lineno}: is not JSON ({error.msg}). Mend it.") from None
+        raise InputError(f"{path}, line {skipped + error.lineno}: is not JSON ({error.msg}). Correct it.") from None
     except RecursionError:
         raise InputError(f"{path}: {_TOO_DEEP}") from None
     except ValueError as error:  # a number with thousands of digits
-        raise InputError(f"{path}: is not JSON that can be read ({error}). Mend it.") from None
+        raise InputError(f"{path}: is not JSON that can be read ({error}). Correct it.") from None
     level = [content]
     for _ in range(MAX_DEPTH):
         level = [child for item in level for child in _children(item) if isinstance(child, dict | list)]
@@ -126,7 +126,7 @@ def _grid(path: Path, header: list[Any], rows: list[Any]) -> Grid:
     grid = Grid(str(path), [list(map(str, header))], [0], stores_numbers=True)
     for number, row in enumerate(rows, 1):
         if len(row) > len(header):
-            raise InputError(f"{path}: row {number} has {len(row)} values for {len(header)} columns. Mend it.")
+            raise InputError(f"{path}: row {number} has {len(row)} values for {len(header)} columns. Correct it.")
         cells = ["" if value is None else str(value).strip() for value in row]
         if any(cells):
             grid.rows.append(cells + [""] * (len(header) - len(cells)))

@@ -81,7 +81,7 @@ def _spanned(cell: str, place: str) -> list[str]:
     span = _MULTICOLUMN.search(cell)
     count = max(1, int(span[1])) if span else 1
     if count > _MOST_SPANNED:
-        raise InputError(f"{place}: a \\multicolumn is over the limit of {_MOST_SPANNED} columns. Mend it.")
+        raise InputError(f"{place}: a \\multicolumn is over the limit of {_MOST_SPANNED} columns. Correct it.")
     cell = _RANK_BELOW.sub(r"\1 (\2)", _HIGHLIGHTED.sub(r"\1", cell))
     text = _STYLES.sub("", _SUBSCRIPT.sub("±", _MULTICOLUMN.sub("", cell).replace("\\\\", " ")))
     text = text.replace("\\uparrow", "↑").replace("\\downarrow", "↓")

@@ -93,7 +93,9 @@ def parse_row(line: str, attributes: list[Attribute], place: str) -> tuple[list[
         if len(words) == len(attributes):
             return list(map(_unquoted, words)), is_weighted
         n_values = n_values or len(words)
-    raise InputError(f"{place}: has {n_values} of {len(attributes)} values. Mend it; a missing value is written as ?.")
+    raise InputError(
+        f"{place}: has {n_values} of {len(attributes)} values. Correct it; a missing value is written as ?."
+    )
 
 
 def _sparse_row(words: list[str], attributes: list[Attribute], place: str) -> list[str]:
@@ -101,7 +103,7 @@ def _sparse_row(words: list[str], attributes: list[Attribute], place: str) -> li
     row = [own.values[0] if own.values else "0" if own.kind == "numeric" else "?" for own in attributes]
     indices, values = words[1:-1:2], words[2:-1:2]
     if words[-1] != "}" or len(indices) != len(values) or not all(i.isdecimal() and int(i) < len(row) for i in indices):
-        raise InputError(f"{place}: expected {{index value, ...}}, with indices from 0 to {len(row) - 1}. Mend it.")
+        raise InputError(f"{place}: expected {{index value, ...}}, with indices from 0 to {len(row) - 1}. Correct it.")
     for index, value in zip(indices, values, strict=True):
         row[int(index)] = _unquoted(value)
     return row

@@ -58,7 +58,7 @@ def read_folder(path: Path, options: ReadOptions) -> Dataset:
     table.numeric = set(columns)
     for row, cells in enumerate(rows):
         if len(cells) != len(columns):
-            raise InputError(f"{table.place(row)}: has {len(cells)} values, not {len(columns)}. Mend the row.")
+            raise InputError(f"{table.place(row)}: has {len(cells)} values, not {len(columns)}. Correct the row.")
     features, bag_ids = read_features(table, list(columns), ()).matrix, np.array(ids.split())
     features = features.T if len(columns) == len(bag_ids) else features
     note = "A folder of data.csv, bagids.csv and labels.csv."

@@ -34,7 +34,11 @@ def assemble(
         raise InputError(f"{table.path}: holds no features. If it lists a file for each bag, give `features`.")
     features = read_features(table, roles.features, table.find_all(options.categorical))
     _refuse_second_label(table, each_row, list(features.categories), options)
-    bag_note = f"Bags are in column '{table.names[bag]}'" if bag is not None else "No bag column: each row is a case"
+    bag_note = (
+        f"Bags are in column '{table.names[bag]}'"
+        if bag is not None
+        else "There is no bag column, so each row is one example"
+    )
     notes.append(f"{bag_note}; labels are in column '{table.names[label]}'.")
     notes += role_notes(table, roles)
     if features.categories:
@@ -95,13 +99,14 @@ def _columns_like(table: Columns, training: Layout, taken: set[int | None]) -> l
 
 
 def _refuse_second_label(table: Columns, labels: np.ndarray, names: list[str], options: ReadOptions) -> None:
-    """A column of text that is the label in other words."""
+    """A column of text that holds the same information as the label."""
     n_labels = len(np.unique(labels))
     for column in table.find_all(names) - table.find_all([*options.keep, *options.categorical]):
         cells = table.cells(column)
         is_one_to_one = len(set(cells)) == n_labels == len(set(zip(cells, labels.tolist(), strict=True)))
         if is_one_to_one and n_labels > 1 and len(cells) >= 10:
             raise InputError(
-                f"{table.heading(column)}: is the label in other words. Leave it out with `ignore`, or if it really is "
+                f"{table.heading(column)}: holds the same information as the label. "
+                "Leave it out with `ignore`, or if it really is "
                 "a feature, name it in `keep`."
             )

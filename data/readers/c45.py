@@ -52,7 +52,7 @@ def _rows(path: Path, encoding: str | None) -> Columns:
             rows.append(_values(content))
             lines.append(number)
             if len(rows[-1]) != len(rows[0]):
-                raise InputError(f"{path}, line {number}: has {len(rows[-1])} values, not {len(rows[0])}. Mend it.")
+                raise InputError(f"{path}, line {number}: has {len(rows[-1])} values, not {len(rows[0])}. Correct it.")
     if not rows or len(rows[0]) < 2:
         raise InputError(f"{path}: expected rows of values and a label, with commas between. Check the file.")
     names = [str(column + 1) for column in range(len(rows[0]))]
@@ -74,7 +74,7 @@ def _declare(table: Columns, names_path: Path, encoding: str | None) -> int:
     if len(names) != len(table.names):
         raise InputError(
             f"{names_path}: declares {len(names)} columns with the class, where {table.path.name} has "
-            f"{len(table.names)}. Mend one of them."
+            f"{len(table.names)}. Correct one of them."
         )
     table.names = names
     for column, (_, kind) in enumerate(attributes):

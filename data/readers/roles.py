@@ -80,7 +80,9 @@ def find_roles(
     roles = ColumnRoles(table.find(options.group_column), table.find(options.split_column))
     kept, ignored = table.find_all([*options.keep, *options.categorical]), table.find_all(options.ignore)
     for column in (kept & (ignored | taken | table.beside | {roles.group, roles.split})) | (ignored & taken):
-        raise InputError(f"{table.heading(column)}: is given two uses. Leave out one of the options that name it.")
+        raise InputError(
+            f"{table.heading(column)}: is named for two different purposes. Leave out one of the options that name it."
+        )
     subjects = []
     for column in range(len(table.names)):
         if column in taken or column in (roles.group, roles.split):

@@ -21,7 +21,7 @@ def read_sparse_text(path: Path, options: ReadOptions) -> Dataset:
             instances.append({int(index): float(value) for index, value in (w.split(":") for w in words[1:])})
         except ValueError:
             raise InputError(
-                f"{path}, line {number}: expected 'instance:bag:label index:value ...'. Mend the line."
+                f"{path}, line {number}: expected 'instance:bag:label index:value ...'. Correct the line."
             ) from None
         ids.append(bag)
         labels.append(label)

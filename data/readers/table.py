@@ -15,7 +15,7 @@ def read_table(path: Path, options: ReadOptions, grid: Grid | None = None) -> Da
     if len(grid.rows[0]) < 2 and not options.like:
         raise InputError(f"{path}: has one column. Give a label, a bag and features on each row.")
     if options.tabular and options.bag_column:
-        raise InputError(f"{path}: `tabular` makes each row a case, so leave out `bag_column`.")
+        raise InputError(f"{path}: `tabular` makes each row one example, so leave out `bag_column`.")
     if not _has_header(grid, options):
         return _read_by_position(path, grid, options)
     table = under_header(path, grid)

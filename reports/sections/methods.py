@@ -84,7 +84,7 @@ def _fits_table(comparison: Comparison) -> Table | None:
     width = len(header) - (not any(row[-1].text for row in rows))
     caption = (
         "Fits that were run, and how many stopped at the solver's limit on steps. "
-        "Pruning skips inner fits that cannot change the winner."
+        "The search skips inner fits that cannot change the winner."
     )
     return Table("fits", caption, header[:width], [row[:width] for row in rows]) if rows else None
 

@@ -66,7 +66,7 @@ def _diagram(page: Context, comparison: Comparison, name: str, title: str, test:
             f"{'no group can be joined' if unjoined else 'all pairs differ'}."
         )
     if cannot_reject(comparison, test):
-        caption += f" With only {comparison.n_datasets} datasets it cannot reject, whatever the scores."
+        caption += f" With only {comparison.n_datasets} datasets it cannot show a difference, whatever the scores."
     if unjoined:
         named = listing((f"{a} with {b}" for a, b in unjoined), 12)
         caption += f" Not shown to differ, though under no bar: {named}."

@@ -35,7 +35,9 @@ def without_retried(attempts: list[Attempt]) -> tuple[list[Log], list[str]]:
     finished = {attempt.task_id for attempt in attempts if attempt.is_finished and attempt.task_id}
     retried = [found.log.grid.source for found in attempts if not found.is_finished and found.task_id in finished]
     logs = [attempt.log for attempt in attempts if attempt.log.grid.source not in retried]
-    caution = f"Not read, as the run failed and its retry finished: {listing(retried)}."
+    caution = (
+        f"These logs are not read, because their runs failed and were then retried with success: {listing(retried)}."
+    )
     return logs, [caution] if retried else []
 
 
@@ -134,7 +136,8 @@ def _scores(path: Path, sample: dict[str, Any]) -> dict[str, float]:
     if numbers and all(number is None for number in numbers.values()):
         shown = str(next(iter(values.values())))[:60]
         raise InputError(
-            f"{path}, sample {sample['id']}: its score '{shown}' is no number, and none of C, I, P and N. Score the "
+            f"{path}, sample {sample['id']}: its score '{shown}' is neither a number nor one of C, I, P and N. "
+            "Score the "
             "log with a scorer that gives those."
         )
     return {name: number for name, number in numbers.items() if number is not None and not math.isnan(number)}

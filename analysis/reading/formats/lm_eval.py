@@ -90,7 +90,10 @@ class Summary:
         grid = records_grid(self.path, records)
         grid.notes.append("Read as the output of lm-evaluation-harness.")
         if self._groups:
-            grid.notes.append(f"Left out, as it calls them groups of its other tasks: {listing(sorted(self._groups))}.")
+            grid.notes.append(
+                "These are left out, because the file lists them as groups of its other tasks: "
+                f"{listing(sorted(self._groups))}."
+            )
         return Log(grid, Declared(TOOL, "long", is_complete=bool(without and model), task_metrics=task_metrics), [])
 
     def _mapping(self, *keys: str) -> dict[str, Any]:

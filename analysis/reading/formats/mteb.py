@@ -91,7 +91,11 @@ def mteb_grid(files: list[TaskFile], source: str) -> tuple[Grid, Declared, list[
     grid.notes.append(f"Read as {len(files)} files of MTEB, of which only the test split's main score is used.")
     if other_splits:
         grid.notes.append(f"These have no test split, so another is used: {listing(other_splits, 20)}.")
-    cautions = [f"Only the subsets that every model has are used of: {listing(narrowed, 20)}."] if narrowed else []
+    cautions = (
+        [f"For these tasks, only the subsets that every model has are used: {listing(narrowed, 20)}."]
+        if narrowed
+        else []
+    )
     return grid, Declared("MTEB", "long", repeat_columns=("subset",), is_complete=True, lower_is_better=False), cautions
 
 

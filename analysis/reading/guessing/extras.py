@@ -146,7 +146,9 @@ class ExtrasFinder:
             return "the same throughout"
         is_total = names.mentions(line.name, words.TOTAL) and line.follows  # which is held against the others' sum
         if (line.is_whole or is_off_scale) and not is_total:
-            raise self._doubt(line.name, kind, "is named like a fact, and its numbers could be facts or scores")
+            raise self._doubt(
+                line.name, kind, "is named like a count or a size, and its numbers could be either that or scores"
+            )
         self.doubtful[line.name] = kind
         return None
 
@@ -167,7 +169,11 @@ class ExtrasFinder:
         found = [line.name for line in chosen if line.is_round or not line.follows]
         if any(line.is_round and not line.follows for line in chosen):
             cures = Cure.of("they are settings", exclude=found), Cure.of("they are scores", keep=found)
-            raise Doubt(f"{self.rows.source}: the round values of {listing(map(repr, found))} may be settings.", *cures)
+            raise Doubt(
+                f"{self.rows.source}: the round values of {listing(map(repr, found))} may be settings, "
+                "such as learning rates, and not scores.",
+                *cures,
+            )
         self.doubtful |= dict.fromkeys(found, kind)
 
     def _summaries(self, kind: str, line_names: list[str], values: np.ndarray) -> None:

@@ -113,7 +113,9 @@ def _wide_or_transposed(sheet: Sheet, keys: Keys, siblings: Siblings) -> Fit:
     # Trying a cure means reading the table again, so one that must fail is left out.
     cures = () if taken == "methods" and not keys.taken and sheet.n_rows > MAX_METHODS else (cure,)
     caution = Notice(
-        "layout", f"Nothing says what the headings of {sheet.source} are, so they are taken as {taken}.", cures
+        "layout",
+        f"Nothing says whether the headings of {sheet.source} are methods or datasets, so they are taken as {taken}.",
+        cures,
     )
     return replace(fit, cautions=(*fit.cautions, caution))
 

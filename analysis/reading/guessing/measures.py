@@ -40,7 +40,10 @@ def find_clue(tables: list[tuple[Grid, TableSpec]], is_metric_known: bool) -> Cl
     for seen_in, cells in texts.items():
         named, said = list(map(metric_names.metric_in, cells)), list(map(metric_names.said_lower, cells))
         if {True, False} <= set(said) and all(table.layout == "wide" and not table.headings for _, table in tables):
-            raise InputError(f"{tables[0][0].source}: {seen_in} point both ways. Compare one metric at a time.")
+            raise InputError(
+                f"{tables[0][0].source}: {seen_in} are not all better in the same direction. "
+                "Compare one metric at a time."
+            )
         found = sorted(set(filter(None, named))) if 4 * named.count(None) <= len(named) else []
         if len(found) > 1 and seen_in != HEADINGS and not is_metric_known:
             fault = f"{listing((grid.source for grid, _ in tables), 4)}: seem to hold {listing(found)}."

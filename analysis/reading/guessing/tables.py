@@ -74,7 +74,10 @@ def _scores_spec(sheet: Sheet, fit: Fit, siblings: Siblings) -> TableSpec:
         headings = wide_headings(scores, table.levels, options.metric)
     unfit, cautions = [name for name, heading in headings.items() if heading is None], fit.cautions
     if unfit and fit.layout != "long":
-        sentence = f"Left out, as they lack the measures of the other headings: {listing(map(repr, unfit), 20)}."
+        sentence = (
+            "These columns are left out, because they lack the metrics that the other headings have: "
+            f"{listing(map(repr, unfit), 20)}."
+        )
         cautions += (Notice("layout", sentence),)
     are_only_names = all(heading == Heading(name=heading.name) for heading in headings.values() if heading)
     if fit.layout != "long" and are_only_names and (crossed := crossed_headings(scores, table.levels)):
