@@ -12,7 +12,7 @@ from bagbench.analysis.gating.check import check
 from bagbench.analysis.gating.limits import Config
 from bagbench.analysis.gating.result import Regression
 from bagbench.analysis.model import Measure, ScoreTable
-from bagbench.cli.options import located
+from bagbench.cli.arguments import located
 from bagbench.data.metrics import METRICS
 
 FAMILIES = ["scenes"] * 20 + ["birdsong"] * 13 + [""] * 39

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from bagbench.analysis import Comparison, compare
 from bagbench.analysis.settings import Settings
-from bagbench.cli.options import located
+from bagbench.cli.arguments import located
 from scipy import stats
 
 from .world import Trial, World
