@@ -16,7 +16,7 @@ Sources = Annotated[
     Argument(
         help="The results to read: table files, evaluation logs, folders of them, or run folders. "
         "The names 'paper' and 'classic' stand for the two runs that ship with bagbench.",
-        metavar="RESULTS...",
+        metavar="RESULTS",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, for another program to read.")]

@@ -60,14 +60,14 @@ def released(tmp_path):
 
 def test_a_folder_of_the_first_release_says_that_it_keeps_its_draws(released):
     result = run(released / "study.toml", released / "finished", progress=False)
-    assert "first release's draws" in repr(result.comparison)
+    assert "the older way (draw_scheme = 1)" in repr(result.comparison)
     reused = run(released / "study.toml", released / "new", reuse=[released / "finished"], progress=False)
     assert reused.predictions.equals(result.predictions)
 
 
 def test_the_upgrade_fails_no_build(released):
     result = gate(released / "baseline.json", run(released / "study.toml", released / "new", jobs=1).folder)
-    assert result.passed and "first release's draws" in str(result)
+    assert result.passed and "the older way (draw_scheme = 1)" in str(result)
 
 
 def test_a_damaged_cell_is_computed_again(tmp_path):

@@ -186,7 +186,7 @@ def test_the_prompt_is_preferred_to_an_id_of_each_request(are_files, tmp_path):
 
 def test_only_what_is_the_same_in_each_models_file_may_be_a_cluster(tmp_path):
     table = shuffled(id=range(N), ward=np.arange(N) // 5).assign(tokens=np.random.default_rng(0).choice(9, 2 * N))
-    assert "Not used: 'ward'. Each value" in said(in_files(table, tmp_path))
+    assert "bagbench does not use 'ward'. Each value" in said(in_files(table, tmp_path))
 
 
 @pytest.mark.parametrize("options", [{}, {"score_column": ["ours", "theirs"]}])
@@ -224,7 +224,7 @@ def test_a_model_that_is_seldom_right_is_still_a_model():
     table = pd.DataFrame({"id": range(30), "answer": truth, "weak": weak, "strong": strong})
     found = compare(table, prediction_column=["weak", "strong"])
     assert found.mean_scores == pytest.approx({"strong": 0.5, "weak": 2 / 30})
-    assert "weak" in compare(table).mean_scores or "Not used: 'weak'. If such" in said(table)
+    assert "weak" in compare(table).mean_scores or "bagbench does not use 'weak'. If such" in said(table)
 
 
 def test_bars_in_the_prompts_do_not_separate_the_columns(tmp_path):

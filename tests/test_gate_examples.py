@@ -217,7 +217,10 @@ def test_a_slow_decline_is_caught_and_can_be_accepted(tmp_path, cli):
     [found] = gate(path, latest).regressions
     assert found.against_best and found.before == pytest.approx(0.9233, abs=1e-4)
     assert "would lose" in cli("baseline", latest, "--out", path, "--keep-best", "--metric", "error")[2]
-    assert "forgotten" in cli("baseline", latest, "--out", path)[1] and gate(path, latest).outcome == "passed"
+    assert (
+        "forgets its best results" in cli("baseline", latest, "--out", path)[1]
+        and gate(path, latest).outcome == "passed"
+    )
 
 
 def test_the_luck_of_the_best_is_allowed_for(tmp_path):

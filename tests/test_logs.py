@@ -82,7 +82,9 @@ def test_a_finished_retry_replaces_the_run_that_failed(tmp_path):
     shutil.copy(LOGS / "stopped.json", tmp_path)
     rewritten(tmp_path, "retry.json", finish)
     found = compare(tmp_path)
-    assert found.mean_scores == pytest.approx({"mockllm/large": 5 / 6}) and "its retry finished" in repr(found)
+    assert found.mean_scores == pytest.approx({"mockllm/large": 5 / 6}) and "were then retried with success" in repr(
+        found
+    )
 
 
 def test_samples_that_were_numbered_after_shuffling_are_paired_by_their_inputs(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from bagbench.analysis import compare
 from bagbench.analysis.leaderboard.places import advantage
 from bagbench.analysis.text.wording import p_equals
-from bagbench.cli.options import located
+from bagbench.cli.arguments import located
 from bagbench.reports import Report
 from bagbench.reports.plots.drawing import Look
 from bagbench.reports.render.pages import render

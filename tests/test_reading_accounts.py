@@ -70,7 +70,7 @@ def test_a_real_mix_of_scales_stops_and_its_first_cure_gives_the_plain_scores(tm
 
 def test_a_fact_among_tasks_is_no_dataset():
     comparison = compare(READING / "fact_among_tasks.csv")
-    assert comparison.n_datasets == 6 and "Set aside: 'Compute (ZF)'" in cautions(comparison)
+    assert comparison.n_datasets == 6 and "look like a result: 'Compute (ZF)'" in cautions(comparison)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,9 @@ def test_a_real_doubt_stops_and_says_what_each_cure_reads(name, message):
 )
 def test_settings_among_the_datasets_stop_whatever_their_size(settings):
     table = (100 * WIDE[:2]).T.rename_axis("model").sort_values("d00")
-    with pytest.raises(InputError, match="may be settings. If they are settings, .* reads 3 methods .* on 2 datasets"):
+    with pytest.raises(
+        InputError, match="may be settings, .* If they are settings, .* reads 3 methods .* on 2 datasets"
+    ):
         compare(table.assign(**settings))
 
 
@@ -184,7 +186,7 @@ def test_a_summary_does_not_take_a_result_of_the_same_name_with_it():
 
 def test_a_row_of_totals_is_set_aside_without_a_stop():
     comparison = compare(pd.concat([WIDE, WIDE.sum().to_frame("Total").T]).rename_axis("dataset"))
-    assert comparison.n_datasets == 9 and "Set aside: 'Total'" in cautions(comparison)
+    assert comparison.n_datasets == 9 and "look like a result: 'Total'" in cautions(comparison)
 
 
 def test_a_mean_row_and_a_mean_column_may_have_one_name():

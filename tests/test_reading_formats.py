@@ -70,7 +70,7 @@ def test_a_folder_of_mteb_gives_each_tasks_main_score_on_the_test_split(tmp_path
         for task, score in WIDE[method].items():
             write_json(folder / f"{task}.json", content_of(task, score))
     comparison = compare(tmp_path)
-    assert comparison.table.methods == ["lab/M0", "lab/M1", "lab/M2"] and "Not read" not in cautions(comparison)
+    assert comparison.table.methods == ["lab/M0", "lab/M1", "lab/M2"] and "not read" not in cautions(comparison)
     np.testing.assert_allclose(comparison.table.scores, WIDE)
 
 

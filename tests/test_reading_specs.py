@@ -71,4 +71,4 @@ def test_a_run_reads_back_whole_whatever_its_names(tmp_path):
 
     results = tmp_path / "run" / "results.csv"
     write(results, "".join(line for line in results.read_text().splitlines(True) if not line.startswith("max")))
-    assert "lacks 1 of the cells that its manifest lists: max / SD" in repr(compare(tmp_path / "run"))
+    assert "lacks 1 of the scores that its manifest lists: max / SD" in repr(compare(tmp_path / "run"))

@@ -8,6 +8,7 @@ from bagbench.analysis import InputError, compare
 from bagbench.analysis.stats.bars import find_bars
 from bagbench.analysis.stats.bayesian import bayesian_signed_rank
 from bagbench.analysis.stats.corrections import adjust
+from bagbench.analysis.stats.gaps import are_all_beaten
 from bagbench.analysis.stats.paired import wilcoxon
 from bagbench.analysis.stats.rank_tests import bonferroni_dunn_q, nemenyi_q
 from bagbench.data.files.run_format import ClaimFacts
@@ -123,6 +124,26 @@ def test_wilcoxon_equals_enumeration(values, zeros):
     found = wilcoxon(np.array(values, float), np.zeros(len(values)), zeros)
     assert found.p_first_worse == pytest.approx(np.mean(sums <= plus))
     assert found.p == pytest.approx(min(1, 2 * min(np.mean(sums <= plus), np.mean(sums >= plus))))
+
+
+@given(seeds)
+def test_wilcoxon_ties_differences_that_are_within_their_own_slack(seed):
+    """Each size has its own slack, so the largest slack would tie the small differences wrongly."""
+    rng = np.random.default_rng(seed)
+    exact = rng.choice([-1e6, -2, -1, 1, 2, 3, 1e6, 2e6], 12)
+    slack = 1e-5 * np.abs(exact)
+    rounded = exact + slack * rng.uniform(-0.4, 0.4, 12)
+    ranks = stats.rankdata(np.abs(exact))
+    assert wilcoxon(rounded, slack).statistic == min(ranks[exact > 0].sum(), ranks[exact < 0].sum())
+
+
+@given(seeds)
+def test_whether_all_methods_are_beaten_equals_a_search_of_all_groups(seed):
+    rng = np.random.default_rng(seed)
+    ranks = stats.rankdata(np.arange(4) + rng.integers(0, 3, (rng.integers(1, 5), 4)), axis=1)
+    groups = [np.array(chosen) for chosen in product([True, False], repeat=4)][1:-1]
+    out_of_reach = any((ranks[:, group].max(axis=1) < ranks[:, ~group].min(axis=1)).all() for group in groups)
+    assert are_all_beaten(ranks) == (not out_of_reach)
 
 
 def test_large_tables_agree_with_scipy():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bagbench.analysis import compare
-from bagbench.cli.options import located
+from bagbench.cli.arguments import located
 from bagbench.data.files import readable
 from bagbench.reports import Report
 from conftest import CASES, long_form, score_table
@@ -135,7 +135,7 @@ def test_the_verdict_says_where_the_leads_interval_is_surer_than_the_test():
     c = compare(table, metric="accuracy")
     assert c.lead.advantage.low > 0 and not c.methods_differ and "too few for the test" in c.verdict[1]
     c = compare(CASES / "twelve_methods.csv")
-    assert c.lead.advantage.low > 0 and c.adjusted()[0] > 0.05 and "Go by the test" in c.verdict[0]
+    assert c.lead.advantage.low > 0 and c.adjusted()[0] > 0.05 and "Trust the test" in c.verdict[0]
 
 
 def test_a_leader_that_is_behind_on_average_is_named_as_the_one_that_the_test_favours():

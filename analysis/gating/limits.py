@@ -63,7 +63,7 @@ class Config(Limits):
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path}: is not TOML ({error}). Correct it.") from None
         except ValidationError as error:
-            raise InputError(f"{path}: {first_fault(error)}. docs/gate.md lists the keys.") from None
+            raise InputError(f"{path}: {first_fault(error)}. docs/how-to/gate.md lists the keys.") from None
         for number, limits in enumerate(config.limits, 1):
             if limits.metric is not None and limits.metric not in config.metrics:
                 raise InputError(f"{path}, limits {number}: add [metrics.{limits.metric}], or remove its `metric`.")

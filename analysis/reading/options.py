@@ -27,7 +27,7 @@ _GivenConditions = str | Sequence[str] | Mapping[str, Any] | None  # 'COLUMN=VAL
 
 
 class ReadingOptions(TypedDict, total=False):
-    """The keywords for reading results, as every public function takes them. docs/reading.md explains each."""
+    """The keywords for reading results, which every public function takes. `bagbench inspect --help` explains them."""
 
     metric: str | ScoreFunction | None
     lower_is_better: bool | None

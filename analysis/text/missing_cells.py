@@ -19,8 +19,9 @@ def of_missing_cells(comparison: "Comparison") -> list[str]:
     lacking, n_read = Counter(method for _, method in comparison.missing), len(comparison.table.datasets)
     if len(comparison.missing) > 8:
         named = listing(f"{method} on {counted(count, 'dataset')}" for method, count in lacking.most_common())
+    lacks = f"The table lacks {counted(len(comparison.missing), 'score')}: {named}."
     if comparison.settings.missing == "pairwise":
-        return [f"Missing ({counted(len(comparison.missing), 'cell')}): {named}. {_of_pairwise(comparison)}"]
+        return [f"{lacks} {_of_pairwise(comparison)}"]
     left_out = [f"{name} (no score at all)" if lacking[name] == n_read else name for name in _unranked(comparison)]
     if dropped := len(comparison.table.datasets) - comparison.n_datasets:
         left_out.insert(0, counted(dropped, "dataset"))
@@ -36,10 +37,7 @@ def of_missing_cells(comparison: "Comparison") -> list[str]:
     policy = "; ".join(effects)
     if comparison.settings.missing == "drop" and any(count < n_read for count in lacking.values()):
         policy += ". To keep them, give --missing pairwise, which compares each pair on the datasets that both have"
-    return [
-        f"Missing ({counted(len(comparison.missing), 'cell')}): {named}. Policy '{comparison.settings.missing}': "
-        f"{policy}."
-    ]
+    return [f"{lacks} Under --missing {comparison.settings.missing}, {policy}."]
 
 
 def _unranked(comparison: "Comparison") -> list[str]:

@@ -6,7 +6,7 @@ from ..stats.estimates import Estimate
 from ..stats.paired import SMALLEST_P
 from ..stats.rank_tests import NEMENYI_BOUND
 
-WORST_IN_MEANS = "means, ratios and normalised scores, a missing cell takes the worst of the other methods' scores"
+WORST_IN_MEANS = "means, ratios and normalised scores, a missing score takes the worst of the other methods' scores"
 
 
 def p_text(p: float) -> str:

@@ -100,8 +100,8 @@ class Run:
     def plan_lines(self, by_method: bool = False) -> list[str]:
         """What is cached and what is left, and what the user should know first."""
         status = self.look_up()
-        size = f"{counted(len(self.inputs), 'dataset')} by {counted(len(self.study.methods), 'method')}"
-        lines = [f"{size}; cells: {_tally(status.values())}."]
+        size = f"{counted(len(self.study.methods), 'method')} on {counted(len(self.inputs), 'dataset')}"
+        lines = [f"The study runs {size}. Results: {_tally(status.values())}."]
         if by_method:
             lines += [_method_line(method, status) for method in self.study.methods]
         own_files = [data.facts for data in self.inputs if data.facts["source"]]

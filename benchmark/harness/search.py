@@ -13,7 +13,7 @@ from ..scoring import outputs_of
 from ..smo import TOLERANCE, CentredGram, certain_side, solve
 
 INNER_MAX_STEPS = 100_000
-# On many bags the last digits cost half the time. docs/performance.md says how often they change a winner.
+# On many bags the last digits cost half the time. docs/explanation/performance.md says how often they change a winner.
 LOOSE_ABOVE_BAGS, LOOSE_TOLERANCE, LOOSE_MAX_STEPS = 500, 0.05, 30_000
 
 

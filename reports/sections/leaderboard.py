@@ -150,5 +150,5 @@ def ranks_table(page: Context) -> Table:
         columns[heading] = [number(by_rank.get(name), ",.2f") for name in comparison.order]
         columns[f"mean {unit}"] = [number(in_units.get(name)) for name in comparison.order]
     if comparison.missing and comparison.about.missing_policy == "worst":
-        caption += " In means, a missing cell counts as its dataset's worst."
+        caption += " In means, a missing score counts as its dataset's worst."
     return ranking_table(page, "ranks", caption, comparison.numbered, columns)

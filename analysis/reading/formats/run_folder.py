@@ -80,7 +80,7 @@ def read_run(path: Path, where: Conditions) -> Records:
     ]
     if absent:
         records.cautions.append(
-            f"{grid.source} lacks {len(absent)} of the cells that its manifest lists: {listing(absent)}. {WRITE_AGAIN}"
+            f"{grid.source} lacks {len(absent)} of the scores that its manifest lists: {listing(absent)}. {WRITE_AGAIN}"
         )
     return records
 
