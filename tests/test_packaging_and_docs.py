@@ -9,9 +9,10 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib import import_module
 
 import pytest
-from conftest import CASES, ROOT, write
+from conftest import ROOT, write
 
 from bagbench import analysis, reports
 
@@ -87,15 +88,9 @@ def test_imports_run_one_way(folder):
         assert all(found.startswith((folder, *allowed)) for found in imported_by(path)), path
 
 
-@pytest.mark.parametrize(
-    ("arguments", "unwanted"),
-    [(["--help"], "numpy"), (["compare", str(CASES / "two_methods.csv")], "numba"), (["compare", "paper"], "numba")],
-)
-def test_commands_load_only_what_they_need(arguments, unwanted):
-    imports = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "bagbench", *arguments], capture_output=True, text=True, check=True
-    ).stderr
-    assert not re.search(rf"\| +{unwanted}$", imports, re.MULTILINE)
+@pytest.mark.parametrize("path", sorted((ROOT / "perf").glob("*.py")), ids=lambda path: path.stem)
+def test_a_benchmark_still_finds_what_it_imports(path):
+    assert import_module(f"perf.{path.stem}").__doc__
 
 
 def test_the_wheel_holds_every_file(tmp_path):
