@@ -8,10 +8,12 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
+import warm_workers
 from hypothesis import settings
 
 ROOT = Path(__file__).parents[1]
@@ -49,6 +51,12 @@ EMD_METHOD = NSK_METHOD.replace("NSK", "EMD")
 def private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("BAGBENCH_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.delenv("BAGBENCH_MIRROR", raising=False)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def workers_start_quickly():
+    with mock.patch("bagbench.benchmark.harness.workers.Popen", warm_workers.start_worker):
+        yield
 
 
 class Offer(NamedTuple):

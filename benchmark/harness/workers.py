@@ -7,12 +7,12 @@ import os
 import pickle
 import queue
 import signal
-import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from subprocess import PIPE, Popen, TimeoutExpired
 from typing import Any, NamedTuple
 
 FLUSH_SECONDS = 0.25
@@ -52,11 +52,11 @@ class _Worker:
         # The worker's guard reads from this pipe, and so learns at once if this process is killed.
         guards_end, self._lifeline = os.pipe()
         handed_on = [guards_end] if hasattr(os, "fork") else []
-        self.process: Any = subprocess.Popen(
+        self.process: Any = Popen(
             [*command, *map(str, handed_on)],
             pass_fds=handed_on,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdin=PIPE,
+            stdout=PIPE,
             env=os.environ | _ENVIRONMENT,
             start_new_session=True,
         )
@@ -135,7 +135,7 @@ class WorkerPool:
                 else:
                     self._idle.put(worker)
                 return
-        with suppress(subprocess.TimeoutExpired):
+        with suppress(TimeoutExpired):
             worker.process.wait(2)
         status = self._stop(worker)
         how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
