@@ -1,16 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-all test-oldest lint bench reference classic docs
+.PHONY: demo test test-oldest test-light test-tutorials lint bench reference classic docs
 
 demo: .venv/.runtime
 	$(BIN)/bagbench run quick --out runs/quick
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 -m "not slow"
-
-test-all: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 # The tests under the lowest version that pyproject.toml allows of each direct dependency.
 test-oldest:
@@ -18,6 +15,12 @@ test-oldest:
 	sed -n '/^dependencies/,/^]/s/ *"\(.*\)>=\(.*\)",/\1==\2/p' pyproject.toml > .venv/oldest/lowest.txt
 	.venv/oldest/bin/pip install --quiet --constraint .venv/oldest/lowest.txt --editable '.[test]'
 	NUMBA_CACHE_DIR=$(CURDIR)/.venv/oldest/numba .venv/oldest/bin/pytest -n auto --maxprocesses 4 $(ARGS)
+
+test-light:
+	PYTHON=$(PYTHON) .ci/light-install
+
+test-tutorials:
+	PYTHON=$(PYTHON) .ci/tutorials
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -43,9 +46,13 @@ classic: .venv/.runtime
 	$(BIN)/bagbench run classic --out runs/classic
 	cp runs/classic/results.csv runs/classic/manifest.json runs/classic/store.sqlite benchmark/reference/classic/
 
-# The page that is made from docstrings.
-docs: .venv/.runtime
-	$(BIN)/python -P docs/make_python_reference.py
+# The manual as a site, in build/site. Its Python reference needs the folders laid out as they are when installed.
+docs: .venv/.dev
+	rm -rf build/package
+	mkdir -p build/package
+	cp -R bagbench build/package
+	cp -R analysis benchmark cli data reports build/package/bagbench
+	PATH="$(CURDIR)/$(BIN):$$PATH" mkdocs build
 
 # Some systems ship Python without ensurepip; their own pip can still fill the environment.
 $(BIN)/pip:

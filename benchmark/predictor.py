@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from ..data.copies import TrainingBags
 from ..data.dataset import Dataset
-from ..data.files import InputError
+from ..data.files import InputError, counted, listing
 from ..data.readers import ReadOptions, read_dataset
 from .harness.final_fit import fit_on_all, fit_validated
 from .harness.inputs import load_dataset, read_options
@@ -68,9 +68,10 @@ class NewBagReader:
             raise
         assert self.options.like is not None
         if new.n_features != self.options.like.n_features:
+            found = counted(new.n_features, "feature") + (f" ({listing(new.columns)})" if new.columns else "")
             raise InputError(
-                f"{source}: has {new.n_features} features, and {self.dataset} has {self.options.like.n_features}. Give "
-                "new bags the same features, in the same order."
+                f"{source}: has {found}, and {self.dataset} has {self.options.like.n_features}. Give new bags the same "
+                "features, in the same order."
             )
         if new.has_gaps and not self.fills_gaps:
             first = next(name for name, bag in zip(new.bag_ids, new.bags, strict=True) if (bag != bag).any())

@@ -1,1 +1,1 @@
-"""Benchmarks. `make bench-NAME` runs one; docs/performance.md and docs/gate.md give their results."""
+"""Benchmarks. `make bench-NAME` runs one, and the pages in docs/explanation give their results."""

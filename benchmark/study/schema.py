@@ -1,4 +1,4 @@
-"""The keys of a study file. docs/studies.md explains each."""
+"""The keys of a study file. docs/reference/study-file.md explains each."""
 
 import math
 from collections.abc import Iterable, Sized
