@@ -1,7 +1,7 @@
 site_name: bagbench
 site_dir: build/site
 strict: true  # a warning, such as a broken link, fails the build
-use_directory_urls: false  # so that the site also works when it is opened from a folder
+use_directory_urls: false  # so that the links also work when the site is opened from a folder
 extra_css: [site.css]
 hooks: [docs/command_help.py]
 exclude_docs: "*.py\n__pycache__"
@@ -27,7 +27,6 @@ markdown_extensions:
 
 plugins:
   - search
-  - offline
   - mkdocstrings:
       handlers:
         python:
@@ -41,6 +40,7 @@ plugins:
             show_bases: false
             separate_signature: true
             merge_init_into_class: true
+            members_order: source
             filters: ["!^_"]
 
 nav:
