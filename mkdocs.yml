@@ -3,7 +3,7 @@ site_dir: build/site
 strict: true  # a warning, such as a broken link, fails the build
 use_directory_urls: false  # so that the links also work when the site is opened from a folder
 extra_css: [site.css]
-hooks: [docs/command_help.py]
+hooks: [docs/generated_pages.py]
 exclude_docs: "*.py\n__pycache__"
 
 validation:
@@ -34,8 +34,9 @@ plugins:
           options:
             docstring_style: numpy
             docstring_section_style: list
-            heading_level: 2
+            heading_level: 3
             show_root_heading: true
+            show_root_full_path: false
             show_source: false
             show_bases: false
             separate_signature: true

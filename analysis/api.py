@@ -42,37 +42,47 @@ def compare(
     Parameters
     ----------
     sources
-        DataFrames, table files or run folders. Several are joined into one table.
-    alpha, friedman_alpha
-        The level of the tests and intervals, 0.05 unless given; and another for the test of all methods together.
-    posthoc, correction, zeros
-        The test of each pair, its correction for the number of pairs, and what Wilcoxon's test does with ties.
+        These are DataFrames, table files, logs or run folders. Several are joined into one table.
+    alpha
+        The chance that you accept of calling equal methods different. The default, 0.05, gives 95% intervals.
+    friedman_alpha
+        It takes the place of `alpha` in the test of whether the methods differ at all.
+    posthoc
+        The test of each pair: "wilcoxon" (the default), "nemenyi", "conover", "sign" or "mean-ranks".
+    correction
+        The correction for the number of pairs: "holm", "hochberg", "shaffer" or "bonferroni".
+    zeros
+        How Wilcoxon's test treats a dataset on which two methods tie: "drop", "pratt" or "split".
     control
-        A method against which each other is tested.
+        Every other method is also tested against this one.
     missing
-        What becomes of a cell that has no score. "pairwise" compares each pair on the datasets that both have.
+        It says what to do about a missing score. "pairwise" compares each pair on the datasets that both have.
     rope
-        For the Bayesian tests, the largest difference that does not matter.
+        The Bayesian tests treat a difference up to this size as none.
     seed
-        Of the few figures that come from random draws.
+        It seeds the few figures that come from random draws.
     tolerance
-        Scores that differ by less than this share of their size are tied.
-    mix_times, cost
-        Whether to compare times from different machines; and a column to take the place of the times.
+        Two scores tie if they differ by less than this share of their size.
+    mix_times
+        Compare times even if they were measured on different machines.
+    cost
+        Set the scores against this column, such as a price, in place of the times.
     test_share
-        On one dataset, the share of the data that each split tests.
-    baseline, anchors
-        A method by which scores are divided; and two, the worse first, whose scores stand for 0 and 1.
+        Each fold or split tests this share of the data, such as 0.2 for five folds.
+    baseline
+        The leaderboard also gives each score as a ratio to this method's.
+    anchors
+        The scores of these two methods, the worse one first, stand for 0 and 1.
     scale_free
-        Whether Wilcoxon's test takes differences that have no units.
+        Test relative differences, so that datasets with large scores do not dominate.
     detect
         A difference, in the metric's units. `needed` then says how much evidence it would take to find one so large.
     fixed_datasets
-        Whether the leaderboard's intervals are for other runs on these very datasets, and not for other datasets.
+        Give the leaderboard's intervals for other runs on these very datasets, and not for other datasets.
     top
-        How many of the best methods the text and a report show. All are still ranked.
+        The text and a report show this many of the best methods. All are still ranked.
     rename
-        New names of methods or metrics, by their old ones.
+        A dict from the old names of methods or metrics to new ones.
     reading
         How to read the sources, such as `metric`, `lower_is_better` and `cluster_column`. For predictions, `metric`
         may be a function that is called as scikit-learn's metrics are.

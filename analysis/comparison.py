@@ -43,9 +43,9 @@ _FEWEST_DATASETS = 6  # with fewer, no exact test can tell two methods apart at 
 
 
 class Comparison:
-    """The ranks and tests of a table of scores. Printed, it is what `bagbench compare` prints.
+    """What `compare` returns: the ranks and tests of a table of scores. It prints as `bagbench compare` does.
 
-    `order` has the methods from the best, and `mean_ranks` their mean ranks.
+    `order` lists the methods from the best, and `mean_ranks` has each method's average place over the datasets.
     """
 
     def __init__(self, table: ScoreTable, settings: Settings) -> None:
@@ -73,7 +73,7 @@ class Comparison:
 
     @property
     def lead(self) -> Lead | None:
-        """The `advantage` of the leader `a` over the runner-up `b`. None unless two methods share a dataset."""
+        """How far the leader `a` is ahead of the runner-up `b`, as `advantage`. It is None if they share no dataset."""
         return lead(self._ranking, self.one_dataset)
 
     @cached_property
@@ -99,28 +99,31 @@ class Comparison:
 
     @property
     def mean_scores(self) -> dict[str, float]:
-        """Under `missing="worst"` a missing cell counts as its dataset's worst score. A method with gaps has NaN."""
+        """Each method's mean score, which is NaN for a method with gaps.
+
+        With `missing="worst"`, a missing score counts as the worst one on its dataset.
+        """
         return self._ranking.mean_scores
 
     @property
     def has_one_scale(self) -> bool:
-        """Whether a mean of raw scores says anything."""
+        """Whether the datasets' scores are on one scale, so that their mean is meaningful."""
         return self._ranking.has_one_scale
 
     @property
     def scale_ratio(self) -> float:
-        """How many times larger the scores are on one dataset than on another. 1 for shares and percentages."""
+        """How many times larger the scores are on one dataset than on another. For percentages and the like it is 1."""
         return self._ranking.scale_ratio
 
     @cached_property
     def leaderboard(self) -> Leaderboard:
-        """Its `statistics` hold a value and interval for each statistic and method."""
+        """The win rates, Elo ratings and normalised scores. `statistics[name][method]` has a value and its interval."""
         board = leaderboard(self._ranking)
         return on_fixed_datasets(self._ranking, board) if self.settings.fixed_datasets else board
 
     @cached_property
     def rank_intervals(self) -> dict[str, list[float]]:
-        """The low and high end of each mean rank's interval, as in the leaderboard. NaN with one dataset or family."""
+        """The low and high end of each mean rank's interval. Both are NaN if there is only one dataset or family."""
         if self.n_methods == 1:
             return {self.order[0]: [math.nan, math.nan]}
         return {name: [rank.low, rank.high] for name, rank in self.leaderboard.mean_ranks.items()}
@@ -129,27 +132,27 @@ class Comparison:
 
     @property
     def one_dataset(self) -> OneDataset | None:
-        """Where there is a single dataset: each method's `intervals`, and the difference in each of the `pairs`."""
+        """The result for a single dataset: each method's `intervals`, and the difference in each of the `pairs`."""
         return self._at_hand.on_all if self.n_datasets == 1 else None
 
     @property
     def on_these_datasets(self) -> OneDataset | None:
-        """Like `one_dataset`, for the mean over several. It says nothing of other datasets."""
+        """A result like `one_dataset`, for the mean over several datasets. It says nothing about other datasets."""
         return self._at_hand.on_all if self.n_datasets > 1 else None
 
     @property
     def by_dataset(self) -> dict[str, OneDataset]:
-        """Like `one_dataset`, for each of several."""
+        """A result like `one_dataset` for each of several datasets."""
         return self._at_hand.by_dataset if self.n_datasets > 1 else {}
 
     @property
     def by_slice(self) -> dict[str, dict[str, OneDataset]]:
-        """Like `one_dataset`, for each `slice_column` and each of its values, and corrected for their number."""
+        """A result like `one_dataset` for each value of each `slice_column`, corrected for the number of slices."""
         return self._at_hand.slices.results
 
     @cached_property
     def needed(self) -> Needed | None:
-        """With `detect`: the `count` of each `unit` that such a difference needs, and how many there are `now`."""
+        """The evidence that a difference of `detect` needs: the `count` of each `unit`, and how many there are `now`."""
         return needed(self._ranking, self.leading_result, self.lead)
 
     # The tests over datasets. Those behind the verdict count each family once, and one that is asked for by its name
@@ -162,12 +165,12 @@ class Comparison:
 
     @property
     def overall_test(self) -> OverallTest | None:
-        """The `test` of whether the methods differ at all, with its `p`. Each family counts once."""
+        """The test of whether the methods differ at all, with its `test` name and `p`. Each family counts once."""
         return self.independent._tests.overall
 
     @property
     def has_tests(self) -> bool:
-        """Whether there are two methods and two datasets."""
+        """Whether the tests over datasets can be made, which takes at least two methods and two datasets."""
         return self._tests.can_run
 
     @property
@@ -177,12 +180,12 @@ class Comparison:
 
     @property
     def methods_differ(self) -> bool:
-        """Whether `overall_test` rejects that the methods are alike."""
+        """Whether `overall_test` shows that the methods differ."""
         return self.independent._tests.methods_differ
 
     @property
     def nemenyi_cd(self) -> float:
-        """Nemenyi's critical difference."""
+        """Nemenyi's critical difference, which is the smallest gap in mean rank that the test calls significant."""
         return self._tests.nemenyi_cd
 
     @property
@@ -191,22 +194,25 @@ class Comparison:
 
     @property
     def pairs(self) -> list[Pair]:
-        """Each pair's `wins_ties_losses` and `wilcoxon` test, with the better ranked as `a`.
-
-        Past 200 methods, these are the pairs of the control, or else of the leader.
-        """
+        """Each pair of methods, with its `wins_ties_losses` and its `wilcoxon` test. Its `a` has the better rank."""
         return self._tests.pairs
 
     def separated_pairs(self) -> set[tuple[str, str]]:
-        """Those that the chosen test shows to differ, each with the better first. Each family counts once."""
+        """The pairs that the chosen test shows to differ, with the better method first. Each family counts once."""
         return set(self.independent._tests.separated_pairs)
 
     def p_values(self, test: str) -> np.ndarray | None:
-        """For each of `pairs`, unadjusted (Nemenyi's need no adjusting). None where the test is undefined."""
+        """The p-value of each of `pairs`, before any correction for their number. Nemenyi's need no correction.
+
+        A p-value is None if the test is undefined for that pair.
+        """
         return self._tests.p_values(test)
 
     def adjusted(self, test: str | None = None, correction: str | None = None) -> np.ndarray:
-        """Adjusted p-values of `pairs`; by default those of the chosen post-hoc test, with each family once."""
+        """The p-value of each of `pairs`, corrected for their number.
+
+        By default these come from the test behind the verdict, with each family counted once.
+        """
         if test or not self.families:
             return self._tests.adjusted(test, correction)
         tests = self.independent._tests
@@ -217,7 +223,7 @@ class Comparison:
         return (self if test else self.independent)._tests.bars(test, correction, among)
 
     def direction(self, pair: Pair, test: str | None = None) -> tuple[str, str]:
-        """The pair with the one that a test favours first, which need not be the one of better mean rank."""
+        """The pair's two methods, starting with the one that the test favours. It may have the worse mean rank."""
         tests = (self if test else self.independent)._tests
         row = tests.row_of(pair.a, pair.b)
         return tests.direction(tests.pair(pair.a, pair.b) if row is None else tests.pairs[row], test)
@@ -228,11 +234,11 @@ class Comparison:
 
     @property
     def rope(self) -> float | None:
-        """As given, or one point for a metric that has points."""
+        """The largest difference that the Bayesian tests treat as none. For accuracy, the default is 0.01."""
         return self._ranking.rope
 
     def bayesian(self, a: str, b: str) -> Posterior:
-        """The probabilities that `a` is better, that the two are within the rope, and that `b` is better."""
+        """The probabilities that `a` is better, that the two differ by less than `rope`, and that `b` is better."""
         if self.rope is None:
             raise InputError(
                 f"'{self.table.metric}' has no natural scale. Give --rope, the largest difference that does not matter."
@@ -252,7 +258,7 @@ class Comparison:
 
     @cached_property
     def trade_offs(self) -> dict[str, pareto.TradeOff]:
-        """Score against time by mean "ranks" and in real "units"; empty without comparable times."""
+        """The scores set against the times, by mean "ranks" and in real "units". Without such times it is empty."""
         return pareto.trade_offs(self.timed.results, self.settings.tolerance)
 
     # Other comparisons of the same table.
@@ -261,7 +267,7 @@ class Comparison:
         return type(self)(ranking.table, ranking.settings)
 
     def subset(self, datasets: Sequence[str] | None = None, methods: Sequence[str] | None = None) -> Self:
-        """The comparison of these alone."""
+        """A comparison of only the given datasets or methods."""
         return self._of(self._ranking.part(datasets, methods))
 
     def by_group(self, column: str) -> dict[str, Self]:
@@ -270,7 +276,7 @@ class Comparison:
 
     @property
     def unranked_metrics(self) -> list[str]:
-        """The other measures whose names do not settle which way is better."""
+        """The table's other metrics that are not ranked, because their names do not say which way is better."""
         return self._ranking.unranked_metrics
 
     def on_metric(self, metric: str) -> Self:

@@ -31,7 +31,7 @@ _NAMES = ("dataset", "method", "domain", "family", "bag", "group", "part")
 
 @dataclass(frozen=True)
 class RunResult:
-    """A finished run. In a notebook it shows its report."""
+    """What `run` returns. In a notebook it shows its report."""
 
     folder: Path
     failures: list[str]  # a line for each method and cause
@@ -39,12 +39,7 @@ class RunResult:
     study: Study = field(repr=False)
 
     def fit(self, method: str | None = None, dataset: str | None = None, all_bags: bool = True) -> Model:
-        """A method searched and fitted on all of a dataset's bags, as a scikit-learn estimator for new ones.
-
-        It has `best_params_`, and where the method allows, `predict_proba` and `instance_scores`. A name may be left
-        out if the run has no other. With `all_bags=False` and one given split, it is the model that was scored. It
-        warns when it is asked to predict a bag that it was trained on.
-        """
+        """Tune and train a method on all of a dataset's bags, and return it as a scikit-learn estimator."""
         datasets, protocol = {str(spec.name): spec for spec in self.study.datasets}, self.study.protocol
         name = chosen_name("method", method, list(self.study.methods))
         spec = datasets[chosen_name("dataset", dataset, list(datasets))]
@@ -64,22 +59,22 @@ class RunResult:
 
     @cached_property
     def scores(self) -> "pd.DataFrame":
-        """A row for each dataset and method."""
+        """A DataFrame with a row for each dataset and method."""
         return self._table(RESULTS_FILE)
 
     @cached_property
     def predictions(self) -> "pd.DataFrame":
-        """A row for each held-out bag."""
+        """A DataFrame with a row for each held-out bag."""
         return self._table(PREDICTIONS_FILE)
 
     @cached_property
     def folds(self) -> "pd.DataFrame":
-        """A row for each outer fold, with the parameters that won."""
+        """A DataFrame with a row for each outer fold, which has the parameters that won."""
         return self._table("folds.csv")
 
     @cached_property
     def comparison(self) -> "Comparison":
-        """The ranks and tests of its scores."""
+        """The ranks and tests of the run's scores."""
         from ..analysis import compare
 
         try:
@@ -89,7 +84,7 @@ class RunResult:
 
     @cached_property
     def report(self) -> "Report":
-        """Its page, figures and exports."""
+        """The run's page, with its figures and exports."""
         from ..reports import Report
 
         return Report(self.comparison)
@@ -110,12 +105,14 @@ def run(
     progress: bool = True,
     **protocol: Any,
 ) -> RunResult:
-    """Run a study into the folder `out`, or resume it there, and write its results and report.
+    """Run a study in the folder `out`, or resume it there, and write its results and report.
 
-    `study` is a built-in name, a TOML file, a dict with that file's keys, or a `Study`. In the last two a dataset may
-    be a `Dataset`, an `(X, y)` pair or a DataFrame, and a kernel, distance or estimator an object. `datasets` (a list
-    of those or of names, or a dict of them by name) replace the study's, and so do `methods` (names, or a dict of new
-    ones). Other keywords replace keys of the protocol, such as `seed`.
+    `study` is a built-in name, a TOML file, a dict with that file's keys, or a `Study`. In a dict or a `Study`, a
+    dataset may be a `Dataset`, an `(X, y)` pair or a DataFrame, and a method's code may be a Python object.
+
+    `datasets` replaces the study's datasets. It is a list of datasets or their names, or a dict of datasets by name.
+    `methods` is a list of names to keep, or a dict of new methods. Any other keyword replaces a key of the protocol,
+    such as `seed`.
     """
     if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
         raise InputError(f"jobs is {jobs!r}. Give a whole number of 1 or more, or None for one on each core.")

@@ -132,7 +132,7 @@ class Report:
 
     @property
     def figures(self) -> dict[str, Drawing]:
-        """The matplotlib figures, by the names of their files. `save` and `export` take in any change to one."""
+        """The matplotlib figures, by the names of their files. A change to one shows in `save` and `export`."""
         with drawing.style(self._fonts):
             return {leaf.name: leaf.drawn for leaf in self._leaves if isinstance(leaf, Figure)}
 
@@ -176,9 +176,11 @@ class Report:
         )
 
     def export(self, folder: str | PathLike[str], *, tidy: bool = False) -> list[str]:
-        """Write each figure as SVG, PDF and PNG, each table as LaTeX, Markdown and CSV, and paper.tex, which holds them
-        all with the methods paragraph. With `tidy`, as on the command line, those that a paper can do without go in
-        the subfolder `more`. Returns warnings."""
+        """Write the figures and tables to a folder for a paper, and return a list of warnings.
+
+        Each figure is written as SVG, PDF and PNG, and each table as LaTeX, Markdown and CSV. `paper.tex` includes them
+        all. With `tidy`, the less used files go into the subfolder `more`, as they do on the command line.
+        """
         figures = [leaf for leaf in self._leaves if isinstance(leaf, Figure)]
         tables = [leaf for leaf in self._leaves if isinstance(leaf, Table)]
         with drawing.style(self._fonts):

@@ -121,7 +121,11 @@ class ExampleChange:
 
 @dataclass
 class GateResult:
-    """With several metrics, `regressions` and `doubts` have those of all, and the other fields are the first's."""
+    """What `gate` returns. It prints as `bagbench gate` does, and is true unless the gate failed.
+
+    `regressions` lists the failures, and `doubts` lists what the gate could not decide. With several metrics, those two
+    cover all of them. The other fields are about the first metric, and `other_metrics` has the rest.
+    """
 
     metric: str
     lower_is_better: bool
@@ -147,11 +151,12 @@ class GateResult:
 
     @property
     def passed(self) -> bool:
-        """That it did not fail. It may be undecided."""
+        """Whether the gate did not fail. That includes an undecided gate."""
         return not self.regressions
 
     @property
     def outcome(self) -> Outcome:
+        """One of "passed", "failed" and "undecided"."""
         if self.regressions:
             return "failed"
         return "undecided" if self.doubts else "passed"
@@ -194,6 +199,7 @@ class GateResult:
         return f"{regression} ({regression.metric})" if self.other_metrics and names_no_metric else str(regression)
 
     def to_dict(self) -> dict[str, Any]:
+        """What `bagbench gate --json` prints."""
         content = {"passed": self.passed, "outcome": self.outcome, "headline": self.headline} | asdict(self)
         content["cells"] = [
             cell._asdict() | finding for cell, finding in zip(self.cells, content.pop("findings"), strict=True)

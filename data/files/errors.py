@@ -8,7 +8,7 @@ _PLAIN_FROM, _PLAIN_BELOW = 1e-5, 1e15  # beyond these, a power of ten is easier
 
 
 class InputError(ValueError):
-    """Something the user can mend. The message names the file, the place and the cure."""
+    """Bad input that the user can correct. The message names the file, the place and what to do."""
 
 
 class NoTableError(InputError):
