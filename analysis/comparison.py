@@ -152,7 +152,7 @@ class Comparison:
 
     @cached_property
     def needed(self) -> Needed | None:
-        """The evidence that a difference of `detect` needs: the `count` of each `unit`, and how many there are `now`."""
+        """What a difference of `detect` needs: the `count` of each `unit`, and how many there are `now`."""
         return needed(self._ranking, self.leading_result, self.lead)
 
     # The tests over datasets. Those behind the verdict count each family once, and one that is asked for by its name

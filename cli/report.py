@@ -61,7 +61,9 @@ def report(
     say(comparison.table.summary)
     for line in comparison.table.notes:
         say(f"Read: {line}", is_aside=True)
-    for line in page.cautions + (page.export(export, tidy=True) if export else []):
+    for line in page.cautions:
+        say(f"Caution: {line}", is_aside=True)
+    for line in page.export(export, tidy=True) if export else []:
         say(f"Warning: {line}", is_aside=True)
     say(*comparison.verdict[:2], f"Report: {out}")
     if export:

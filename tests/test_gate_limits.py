@@ -1,6 +1,7 @@
 """Several metrics and their limits in one gate, and what the gate says of its own power."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -107,3 +108,27 @@ def test_a_cell_shows_all_its_findings():
     after.loc[after.dataset == "a", "seconds"] = 3
     page = gate_html(gate(table(0), after, max_drop=0.02, max_slowdown=2))
     assert "missing, worse, too slow" in page and "<svg" in page and "max_drop 0.02" in page
+
+
+@pytest.mark.parametrize("key", [{"fold": range(5)}, {"model": ["ours"] * 5, "seed": range(5)}])
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_rise_under_an_unknown_heading_does_not_pass(key, is_stored, tmp_path):
+    before = pd.DataFrame(key | {"hallucinations": [0.10, 0.11, 0.09, 0.12, 0.10]})
+    after = before.assign(hallucinations=[0.30, 0.32, 0.29, 0.31, 0.33])
+    write_baseline(before, tmp_path / "baseline.json")
+    result = gate(tmp_path / "baseline.json" if is_stored else before, after)
+    assert result.outcome == "undecided" and "'hallucinations' rose" in str(result)
+    assert gate(before, before).outcome == gate(before, after, higher_is_better=True).outcome == "passed"
+    assert gate(before, after, lower_is_better=True).outcome == "failed"
+
+
+def test_no_p_value_is_printed_for_a_change_without_noise():
+    before, after = ({"seed": [0, 1, 2], "accuracy": scores} for scores in ([0.90, 0.92, 0.88], [0.88, 0.90, 0.86]))
+    [found] = gate(before, after).regressions
+    assert "no noise in the change" in found.evidence and "p =" not in found.evidence
+
+
+def test_the_loss_that_a_gate_could_miss_is_never_over_100_points():
+    examples = {"id": [1, 2, 3], "y_true": list("abb"), "y_pred": list("aab")}
+    text = str(gate(examples, examples))
+    assert "by any amount" in text and "of any size" in text and not re.search(r"\d{3} points", text)

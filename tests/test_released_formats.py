@@ -129,7 +129,9 @@ def test_every_score_and_seed_of_a_format_2_run_is_read(second):
             assert list(table.repeats(*cell).values()) == pytest.approx(rows[metric].tolist())
 
 
-def test_a_finished_format_2_run_is_all_cached(second, cli):
+def test_a_finished_format_2_run_is_all_cached(second, cli, monkeypatch):
+    # Its own method imports numpy, and is meant to run again under another version of that.
+    monkeypatch.setattr("bagbench.benchmark.study.user_code._installed_version", {"numpy": "2.4.6"}.get)
     status, out, _ = cli("run", "study.toml", "--out", "finished", "--dry-run")
     assert status == 0 and "12 cached, 0 reused, 0 to do" in out
 

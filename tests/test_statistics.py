@@ -270,7 +270,7 @@ def test_no_bar_spans_a_pair_that_differs_and_no_other_pair_is_lost(seed):
 
 def test_the_verdict_follows_the_test_and_never_says_equal():
     text = repr(compare(CASES / "all_equal.csv"))
-    assert "does not reject" in text and "are equal" not in text
+    assert "finds no significant difference" in text and "are equal" not in text
     assert "disagree on 3 pairs" in repr(compare(CASES / "noncontiguous_clique.csv"))
     # A wins more often and by a hair, so it ranks better, while Wilcoxon favours B.
     gains = np.concatenate([np.linspace(0.001, 0.002, 62), -np.linspace(0.1, 0.2, 58)])

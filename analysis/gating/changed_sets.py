@@ -32,7 +32,10 @@ def notes(pairing: Pairing, absent: dict[Place, Absence]) -> list[str]:
         sets = match.sets
         if sets.is_new_sample:
             start = "The examples cannot be paired with the baseline's"
-            end = ", so they are tested unpaired, as a new sample. That catches only larger losses."
+            end = (
+                ", so they are tested unpaired, as a new sample. That catches only larger losses. If a column "
+                "identifies the examples, name it with --id-column, also when you write the baseline."
+            )
             places[start, end].append(place)
         if sets.added:
             start = f"{counted(len(sets.added), 'new example')} did not count"

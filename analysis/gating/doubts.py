@@ -56,7 +56,9 @@ def little_power(method: MethodVerdicts, goal: float, metric: str, scale: Scale)
         reason = f"{subject} went from {readable(question.before)} to {readable(question.after)}, and one score on "
         reason += "each side does not show its noise."
     else:
-        reason = f"{subject} could get worse by up to {scale.text(method.detectable)} without failing."
+        is_any = scale.full and method.detectable >= 1
+        amount = "any amount" if is_any else f"up to {scale.text(method.detectable)}"
+        reason = f"{subject} could get worse by {amount} without failing."
         if isinstance(question.test, DriftTest) and len(method.datasets) > 1 and math.isinf(method.overall.detectable):
             reason += " There are too few datasets to test over them."
     return Doubt(question.method, None, reason, _cure(needed, f"catch a loss of {scale.text(goal)}"), needed)
@@ -90,14 +92,14 @@ def short_of(
     least = detectable * question.size
     if not math.isfinite(question.size) or not least > asked * (1 + 1e-9):
         return []
-    evidence = f"A loss of {asked:g} must be detected, and it would probably take {readable(least, 2)}. "
+    evidence = f"You asked to catch a loss of {asked:g}, but the gate would probably catch only {readable(least, 2)}. "
     evidence += _cure(needed(asked / question.size), "detect it")
     return [Regression("power", question.method, question.dataset, question.before, question.after, evidence)]
 
 
 def _cure(needed: Needed | None, aim: str) -> str:
     if needed is None:
-        return f"To {aim}, give a smaller --min-drop, as the gate now takes such a loss as too small to matter."
+        return f"To {aim}, first give a smaller --min-drop, as the gate now ignores so small a loss."
     if needed.now == 1 and needed.unit == "runs":
         return (
             f"To {aim}, start with {needed.count} runs on each side, or give the prediction for each example. "
@@ -113,9 +115,11 @@ def power_in_words(methods: list[MethodVerdicts], metric: str, scale: Scale) -> 
     in_method = scale.text(max(method.detectable for method in methods))
     largest, weakest = max(each, key=lambda found: found[0])
     at_worst, at_best = scale.text(largest), scale.text(min(drop for drop, _ in each))
+    if scale.full and min(method.detectable for method in methods) >= 1:
+        return f"With so little evidence, this gate could miss a loss in {metric} of any size."
     text = f"The smallest loss in {metric} that this gate would probably catch is {in_method}"
     if at_worst != in_method and largest >= 1:
-        return f"{text} on all of a method's datasets. Some of them are too small or noisy to fail alone."
+        return f"{text} on all of a method's datasets. Some datasets have too little evidence to fail by themselves."
     if at_worst != in_method:
         return f"{text} on all of a method's datasets, or {at_worst} on any one."
     if at_best != at_worst:

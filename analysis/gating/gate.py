@@ -12,10 +12,10 @@ from ..model import ScoreTable
 from ..reading import ReadingOptions, TableOptions
 from ..reading.formats.baseline_file import stored_parts
 from ..reading.sides import read_both
-from ..reading.spec import UNNAMED
+from ..reading.spec import UNNAMED, Spec
 from .check import check
 from .limits import Config, Limits, LimitTable
-from .result import GateResult
+from .result import Doubt, GateResult
 
 _OF_ALL_METRICS = ("slowdown", "missing", "failed")
 _GATE_OPTIONS = ["alpha", "config", "allow_removed", "strict", *Limits.model_fields]
@@ -104,15 +104,27 @@ def _gate_one(baseline: Any, current: Any, config: Config, options: dict[str, An
     metric = options.get("metric")
     _refuse_idle_limits(before, LimitTable.of(config, metric, before.datasets, before.methods))
     result = check(before, after, config, metric, n_metrics)
-    if result.passed and not before.measure.direction.is_settled:
-        other_way = replace(before.measure.direction, lower_is_better=not before.lower_is_better)
-        turned = before.with_measure(replace(before.measure, direction=other_way))
-        if not check(turned, after, config, metric, n_metrics).passed:
-            raise InputError(
-                f"'{before.metric}' changed, and its name does not settle whether for the better. "
-                "Give --lower-is-better or --higher-is-better."
-            )
+    direction = before.measure.direction
+    heading = None if direction.is_known else _lone_heading(after)
+    if not result.passed or (direction.is_settled and heading is None):
+        return result
+    other_way = replace(direction, lower_is_better=not before.lower_is_better)
+    turned = check(before.with_measure(replace(before.measure, direction=other_way)), after, config, metric, n_metrics)
+    if turned.passed:
+        return result
+    cure = "Give --lower-is-better or --higher-is-better."
+    if not direction.is_settled:
+        raise InputError(f"'{before.metric}' changed, and its name does not settle whether for the better. {cure}")
+    reason = f"The scores under '{heading}' rose by enough to fail if lower is better, and nothing says which it is."
+    result.doubts.insert(0, Doubt(turned.regressions[0].method, None, reason, cure, metric=before.metric))
     return result
+
+
+def _lone_heading(table: ScoreTable) -> str | None:
+    """Of a table's only column of scores. It was read as a method or a dataset, but may well name a metric."""
+    layouts = {part.layout for part in Spec.model_validate(table.origin.spec).table}
+    headings = table.methods if layouts == {"wide"} else table.datasets if layouts == {"transposed"} else []
+    return headings[0] if len(headings) == 1 else None
 
 
 def _refuse_idle_limits(before: ScoreTable, limits: LimitTable) -> None:

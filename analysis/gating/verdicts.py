@@ -112,9 +112,12 @@ def judge(questions: list[Question], level: float, scale: Scale) -> list[Verdict
 
 
 def p_in_words(question: Question) -> str:
-    basis = question.test.basis
+    test = question.test
+    if test.unit in ("runs", "folds or seeds") and not test.noise.shows_beside(question.drop):
+        return f"the {test.unit} show no noise in the change"  # a t-test then has no p-value worth printing
+    basis = test.basis
     article = "" if basis.split()[0].endswith("'s") else "a "
-    return f"p = {question.test.p:.2g} by {article}{basis}"
+    return f"p = {test.p:.2g} by {article}{basis}"
 
 
 def what_changed(question: Question) -> str:

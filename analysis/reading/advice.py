@@ -85,7 +85,8 @@ def _explained(doubt: Doubt, read: Read, options: TableOptions) -> str:
             offers.append(offer)
     offers = [offer for offer in offers if offer.can_be_compared] or offers
     if offers or doubt.by_hand is not None:
-        return " ".join([doubt.fault, *map(str, offers), doubt.by_hand or ""]).strip()
+        separator = "\n  " if len(offers) > 2 else " "
+        return separator.join([doubt.fault, *map(str, offers), doubt.by_hand or ""]).strip()
     if trial.other_fault:
         return f"{doubt.fault} Another problem must be fixed first: {trial.other_fault}"
     return f"{doubt.fault} No option can resolve this. Save the results with the columns dataset, method and a metric."

@@ -102,7 +102,12 @@ def _likeliest(outputs: Outputs) -> np.ndarray | None:
 
 
 def _cells(table: SourceTable, column: str, may_be_blank: bool = False) -> list[str]:
-    cells = table.columns[table.require(column, "the spec")]
+    if (heading := table.find(column)) is None:
+        raise InputError(
+            f"{table.source}: has no column '{column}', which the baseline or the spec expects. Its columns are "
+            f"{listing(table.columns, 20)}. Rename the column, or write the baseline or the spec again."
+        )
+    cells = table.columns[heading]
     if not may_be_blank and "" in cells:
         raise InputError(f"{table.place(cells.index(''), column)}: is blank. Fill it in, or remove the row.")
     return cells

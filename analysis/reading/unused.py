@@ -44,8 +44,8 @@ def beside_predictions(sheet: Sheet, spec: TableSpec, siblings: Siblings) -> lis
         finest = shlex.quote(max(groups, key=sheet.distinct))
         sentences.append(
             f"bagbench does not use {listing(map(repr, groups), 20)}. "
-            "Each value of such a column covers several examples, and yet "
-            "every example is counted as independent. If those that share a value are alike, as one patient's scans "
+            "Such a column puts the examples into groups, but every example is counted as independent. "
+            "If a group's examples are alike, as one patient's scans "
             f"are, the intervals are too narrow: give --cluster-column {finest}. For a score in each group, give "
             "--slice-column. If the column does not matter, --exclude it."
         )
@@ -66,7 +66,7 @@ def beside_predictions(sheet: Sheet, spec: TableSpec, siblings: Siblings) -> lis
         sentences.append(
             f"bagbench does not use {listing(amounts, 20)}. "
             "If such a column holds a model's output, name each model's column with "
-            "--prediction-column; if not, --exclude it to confirm."
+            "--prediction-column. If it holds times, give --time. Otherwise, --exclude it to confirm."
         )
     return [Notice("unused", sentence) for sentence in sentences]
 

@@ -25,7 +25,8 @@ def verdict(comparison: "Comparison", found: OneDataset) -> list[str]:
     interval = f"{level_text(comparison.alpha)} interval {low} to {high}, " if estimate.has_interval else ""
     score = f"{value} ({interval}from {found.design.basis_of(best)})"
     if not found.pairs:
-        return [f"The {metric_text(comparison)} of {best} is {score}."]
+        whose = "the model" if best == "method" else best  # a table that names no method has one by that name
+        return [f"The {metric_text(comparison)} of {whose} is {score}."]
     where = "this one dataset" if comparison.n_datasets == 1 else f"these {comparison.n_datasets} datasets"
     level = f"{p_equals(found.pairs[0].p)}, α = {comparison.alpha:g}"
     if len(found.pairs) > 1:

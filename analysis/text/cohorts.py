@@ -8,7 +8,7 @@ from .wording import interval_text, joined, level_text
 if TYPE_CHECKING:
     from ..comparison import Comparison
 
-_OF_THE_MEAN = "What follows is about the mean of such scores, in which a small cohort counts as much as a large one."
+_OF_THE_MEAN = "The comparison of the methods uses the mean of these scores, in which every cohort counts the same."
 
 
 def dataset_label(comparison: "Comparison", dataset: str) -> str:
@@ -35,7 +35,7 @@ def of_cohorts(comparison: "Comparison") -> list[str]:
             if trained_on == training and name in results and method in results[name].intervals
         ]
         scores = joined([f"{interval_text(inside)} on the held-out parts of {training}", *outside])
-        choice = f" It has the best score on {training}." if comparison.n_methods > 1 else ""
-        level = level_text(comparison.alpha)
-        lines.append(f"With {level} intervals, the {comparison.about.metric} of {method} is {scores}.{choice}")
+        choice = f"{method} has the best score on {training}. " if comparison.n_methods > 1 else ""
+        brackets = f"The brackets are {level_text(comparison.alpha)} intervals."
+        lines.append(f"{choice}The {comparison.about.metric} of {method} is {scores}. {brackets}")
     return [*lines, _OF_THE_MEAN] if lines else []

@@ -132,9 +132,9 @@ def what_the_lead_depends_on(comparison: "Comparison") -> list[str]:
     if lines and not found.are_all_tried:
         lines[-1] += " Other datasets may matter too, as only those that help it most were tried."
     if not lines and comparison.mean_ranks[a] < comparison.mean_ranks[b]:
-        which = "any one dataset" if found.are_all_tried else "any one of the datasets that help it most"
+        which = "any one dataset" if found.are_all_tried else "any one of its best datasets"
         stays = "first, with a significant lead," if found.is_significant else "first"
-        lines.append(f"{a} stays {stays} when {which} is left out.")
+        lines.append(f"{a} stays {stays} even if {which} is left out.")
     return [" ".join(lines)] if lines else []
 
 

@@ -109,13 +109,13 @@ def _outcome(comparison: "Comparison", overall: OverallTest) -> str:
         f"Each family counts once in the tests, which leaves {units_text(comparison)}. " if comparison.families else ""
     )
     if comparison.methods_differ:
-        alike = "rank alike" if comparison.n_methods > 2 else "are alike"
+        equal = "are not all equally good" if comparison.n_methods > 2 else "are not equally good"
         compared = f"{comparison.n_methods:,} methods" if comparison.families else _size(comparison)
         start = f"The methods differ in {comparison.about.metric}."
-        return f"{start} {counting}{test} rejects that the {compared} {alike} {figures}."
+        return f"{start} {counting}{test} shows that the {compared} {equal} {figures}."
     return (
-        f"{counting}{test} does not reject {figures}. That is a lack of evidence, not proof that the methods perform "
-        "alike."
+        f"{counting}{test} finds no significant difference {figures}. That is a lack of evidence, not proof that the "
+        "methods perform alike."
     )
 
 
@@ -136,7 +136,7 @@ def _by_the_protocol(comparison: "Comparison") -> list[str]:
     p, level = comparison.friedman.p, comparison.friedman_alpha
     line = (
         f"The study's protocol counts all {comparison.n_datasets} datasets as independent. Counted that way, "
-        f"Friedman's test {'rejects' if p < level else 'does not reject'} ({p_equals(p)}, α = {level:g})."
+        f"Friedman's test finds {'a' if p < level else 'no significant'} difference ({p_equals(p)}, α = {level:g})."
     )
     if p < level:
         line += f" {_against_the_rest(comparison, comparison.order[0], _separated_by_the_protocol(comparison))}"

@@ -56,7 +56,7 @@ def as_text(comparison: "Comparison", bayes: bool = False, intervals: bool = Fal
 
 def _published(published: "Published") -> Listing:
     rows = ([cell.method, cell.dataset, f"{cell.ours:.3f}", f"{cell.published:g}"] for cell in published.cells)
-    header = ["method", "dataset", "ours", "published"]
+    header = ["method", "dataset", "this run", "published"]
     return Listing.of(header, rows, len(published.cells), f"figures; {IN_JSON}", [published.caption])
 
 
@@ -116,7 +116,7 @@ def _pairs(comparison: "Comparison", bayes: bool) -> Listing:
     rows = (cells(pair, *p_values) for pair, *p_values in tested if pair.a in shown and pair.b in shown)
     legend = [
         f"A * marks a significant difference, which is a p-value under {once.alpha:g}. "
-        "Method a is then the better one, unless the mark says b."
+        "Method a is then the better one, except where it says 'for b'."
     ]
     if "nemenyi" in tests:
         legend.append(f"Nemenyi's critical difference is {once.nemenyi_cd:.3f}.")

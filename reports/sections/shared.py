@@ -45,7 +45,7 @@ def protocol_diagram(page: Context, comparison: Comparison, name: str, title: st
     figure.caption += f" It counts all {comparison.n_datasets} datasets as independent, as the study's protocol does."
     if comparison.friedman.p >= comparison.friedman_alpha:
         figure.caption += (
-            f" Friedman's test does not reject at {alpha_text(comparison.friedman_alpha)} "
+            f" Friedman's test finds no significant difference at {alpha_text(comparison.friedman_alpha)} "
             f"({p_equals(comparison.friedman.p)})."
         )
     return figure
