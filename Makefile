@@ -14,7 +14,7 @@ test-oldest:
 	$(PYTHON) -m venv --clear .venv/oldest
 	sed -n '/^dependencies/,/^]/s/ *"\(.*\)>=\(.*\)",/\1==\2/p' pyproject.toml > .venv/oldest/lowest.txt
 	.venv/oldest/bin/pip install --quiet --constraint .venv/oldest/lowest.txt --editable '.[test]'
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv/oldest/numba .venv/oldest/bin/pytest -n auto --maxprocesses 4 $(ARGS)
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv/oldest/numba .venv/oldest/bin/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 test-light:
 	PYTHON=$(PYTHON) .ci/light-install
