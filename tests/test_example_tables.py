@@ -186,7 +186,7 @@ def test_the_prompt_is_preferred_to_an_id_of_each_request(are_files, tmp_path):
 
 def test_only_what_is_the_same_in_each_models_file_may_be_a_cluster(tmp_path):
     table = shuffled(id=range(N), ward=np.arange(N) // 5).assign(tokens=np.random.default_rng(0).choice(9, 2 * N))
-    assert "bagbench does not use 'ward'. Each value" in said(in_files(table, tmp_path))
+    assert "bagbench does not use 'ward'. Such a column" in said(in_files(table, tmp_path))
 
 
 @pytest.mark.parametrize("options", [{}, {"score_column": ["ours", "theirs"]}])

@@ -120,6 +120,8 @@ def test_a_rise_under_an_unknown_heading_does_not_pass(key, is_stored, tmp_path)
     assert result.outcome == "undecided" and "'hallucinations' rose" in str(result)
     assert gate(before, before).outcome == gate(before, after, higher_is_better=True).outcome == "passed"
     assert gate(before, after, lower_is_better=True).outcome == "failed"
+    write_baseline(before, tmp_path / "settled.json", higher_is_better=True)
+    assert gate(tmp_path / "settled.json", after).outcome == "passed"
 
 
 def test_no_p_value_is_printed_for_a_change_without_noise():

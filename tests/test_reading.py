@@ -220,7 +220,7 @@ def test_excluding_a_name_keeps_its_twin_in_another_case():
 @pytest.mark.parametrize(
     ("text", "message", "cure"),
     [
-        (CSV + "d00,0.1,0.2,0.3\n", "line 2 and 0.1 at .*line 8.*--duplicates", {"duplicates": "first"}),
+        (CSV + "d00,0.1,0.2,0.3\n", "(?s)line 2 and 0.1 at .*line 8.*--duplicates", {"duplicates": "first"}),
         (CSV.replace(str(WIDE.iloc[1, 1]), "0.8x"), "line 3, column 'M1': '0.8x'", None),
         (LONG.rename(columns={"accuracy": "p"}).assign(q=LONG.accuracy / 2).to_csv(), "--metric", {"metric": "P"}),
         (

@@ -120,7 +120,7 @@ def test_checkpoints_of_one_model_are_told_apart_by_their_folders(tmp_path):
     for step in WIDE:
         results = {task: {"acc,none": score, "odd,none": score / 2} for task, score in WIDE[step].items()}
         write_json(tmp_path / step / "results.json", {"results": results, "model_name": "net"})
-    with pytest.raises(InputError, match=r"1\. If each folder is another method, --file-names \S+ reads 3 "):
+    with pytest.raises(InputError, match=r"1\.\s+If each folder is another method, --file-names \S+ reads 3 "):
         compare(tmp_path)
 
 

@@ -105,7 +105,7 @@ def _gate_one(baseline: Any, current: Any, config: Config, options: dict[str, An
     _refuse_idle_limits(before, LimitTable.of(config, metric, before.datasets, before.methods))
     result = check(before, after, config, metric, n_metrics)
     direction = before.measure.direction
-    heading = None if direction.is_known else _lone_heading(after)
+    heading = None if after.measure.direction.is_known else _lone_heading(after)
     if not result.passed or (direction.is_settled and heading is None):
         return result
     other_way = replace(direction, lower_is_better=not before.lower_is_better)
