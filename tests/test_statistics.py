@@ -4,6 +4,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 import pytest
+import scikit_posthocs
 from bagbench.analysis import InputError, compare
 from bagbench.analysis.stats.bars import find_bars
 from bagbench.analysis.stats.bayesian import bayesian_signed_rank
@@ -157,6 +158,15 @@ def test_large_tables_agree_with_scipy():
             and not pair.wilcoxon.exact
         )
         assert sign_p == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nemenyi_equals_scikit_posthocs(seed):
+    frame = score_table(15, 5, seed)
+    p = scikit_posthocs.posthoc_nemenyi_friedman(frame)
+    c = compare(frame, posthoc="nemenyi")
+    assert c.separated_pairs() == {(a, b) for a, b in combinations(c.order, 2) if p.loc[a, b] < 0.05}
+    assert c.p_values("nemenyi") == pytest.approx([p.loc[pair.a, pair.b] for pair in c.pairs], abs=1e-9)
 
 
 def test_conover_by_its_formula():

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
+from itertools import combinations, compress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -229,6 +229,10 @@ class RankTests:
 
     @cached_property
     def separated_pairs(self) -> set[tuple[str, str]]:
+        ranking = self.ranking
+        if self.chosen == "nemenyi" and self.can_run and not ranking.reference:  # `pairs` would run Wilcoxon's test
+            means, least = ranking.mean_ranks, self.nemenyi_cd
+            return {(a, b) for a, b in combinations(ranking.order, 2) if means[b] - means[a] > least}
         return set(map(self.direction, compress(self.pairs, self.are_significant())))
 
     @cached_property
