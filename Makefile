@@ -37,7 +37,7 @@ bench-%: .venv/.runtime
 reference: .venv/.runtime
 	$(BIN)/bagbench run paper --repeats 5 --out runs/paper
 	$(BIN)/python -m perf.ship_reference runs/paper
-	$(BIN)/bagbench report runs/paper --out docs/reference-report.html --export runs/paper/export
+	$(BIN)/bagbench report paper --out docs/reference-report.html --export runs/paper/export
 	cp runs/paper/export/cd-nemenyi.png runs/paper/export/pareto-ranks.png docs/figures/
 	chromium --headless --hide-scrollbars --window-size=1100,1255 --screenshot=docs/figures/report.png docs/reference-report.html
 
