@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-oldest test-light test-tutorials lint bench reference classic docs
+.PHONY: demo test test-slow test-all test-oldest test-light test-tutorials lint bench reference classic docs
 
 demo: .venv/.runtime
 	$(BIN)/bagbench run quick --out runs/quick
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m "not slow"
+
+test-slow: .venv/.dev
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m slow
+
+test-all: test test-slow
 
 # The tests under the lowest version that pyproject.toml allows of each direct dependency.
 test-oldest:

@@ -17,7 +17,7 @@ WORLDS = {world.name: world for worlds in LISTS for world in worlds}
     "name",
     [
         "6 methods, 5 datasets",
-        "6 methods, 72 datasets in 41 units, 5 runs",
+        pytest.param("6 methods, 72 datasets in 41 units, 5 runs", marks=pytest.mark.slow),
         "recall, 5 positives among 200",
         "accuracy, 8 clusters of 30 examples",
         "4 datasets, 3 seeds that they share",
@@ -31,6 +31,7 @@ def test_intervals_cover_and_equal_methods_are_seldom_separated(name):
 
 
 @pytest.mark.parametrize("world", gate_losses.WORLDS[4:6], ids=lambda world: world.name)
+@pytest.mark.slow
 def test_the_gate_seldom_fails_noisy_scores(world):
     rates = measure(world, TRIALS)
     assert rates.false_positives["gate"] <= MOST_ERRORS and rates.caught["gate"] > 0.7, rates

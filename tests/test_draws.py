@@ -30,12 +30,14 @@ def test_datasets_draw_their_own_values_from_one_lattice(seed):
     assert drawn("NSK", "C", seed) == drawn("EMD", "C", seed) == drawn("MMD", "C", seed)[:25]
 
 
+@pytest.mark.slow
 def test_a_methods_name_changes_nothing(tmp_path):
     first = run_study(tmp_path, SMALL_STUDY + NSK_METHOD).folder
     second = run_study(tmp_path, SMALL_STUDY + NSK_METHOD.replace("methods.NSK", "methods.Mine"), out="other").folder
     assert predictions_of(first).drop(columns="method").equals(predictions_of(second).drop(columns="method"))
 
 
+@pytest.mark.slow
 def test_a_seed_scores_alike_alone_and_among_repeats(tmp_path):
     text = SMALL_STUDY + EMD_METHOD
     among = predictions_of(run_study(tmp_path, text, repeats=3, jobs=2).folder).query("seed == 1")

@@ -82,7 +82,7 @@ def test_editing_code_that_a_method_imports_reruns_that_method(folder, cli):
     assert "NSK: 2 cached, 0 reused, 0 to do" in out and "fine: 0 cached, 0 reused, 2 to do" in out
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", [pytest.param(signal.SIGINT, marks=pytest.mark.slow), signal.SIGKILL])
 def test_an_interrupted_run_resumes_to_the_same_scores(folder, cli, how):
     text = SMALL_STUDY + NSK_METHOD.replace("draws = 6", "draws = 80") + method("waits")
     unbroken = predictions_of(run_study(folder, text, out="unbroken").folder)
@@ -108,6 +108,7 @@ def test_an_interrupted_run_resumes_to_the_same_scores(folder, cli, how):
     assert cli(*command)[0] == 0 and predictions_of(folder / "run").equals(unbroken)
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_scores_though_a_worker_dies_and_files_are_not_shared(folder, monkeypatch):
     from distributed import LocalCluster
 

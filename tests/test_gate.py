@@ -99,6 +99,7 @@ def test_runtime_is_opt_in():
     assert gate(before, after) and kinds(gate(before, after, max_slowdown=2)) == [("slowdown", "M2", None)]
 
 
+@pytest.mark.slow
 def test_error_rates_by_simulation():
     from perf.gate import failure_rate
 
@@ -168,6 +169,7 @@ def test_after_a_new_seed_a_collapse_must_be_clear_of_a_bad_draw(tmp_path, bags,
     assert gate(side(0, 10), side(1, 10 + newly_wrong)).passed is passes
 
 
+@pytest.mark.slow
 def test_a_broken_kernel_trips_our_own_gate(tmp_path):
     broken = (
         "from bagbench.benchmark.kernels import NSK\nclass Broken(NSK):\n    def shared_part(self, k, bags, "

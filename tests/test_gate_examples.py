@@ -91,6 +91,7 @@ def test_a_baseline_gates_as_its_table_does(tmp_path_factory, seed, metric, repe
     assert p_values[0] == pytest.approx(p_values[1], rel=1e-6)
 
 
+@pytest.mark.slow
 def test_100_000_scores_with_long_ids_fit_in_2_mb_and_still_pair(tmp_path):
     rng = np.random.default_rng(0)
     labels = (rng.random(100_000) < 0.1) * 1

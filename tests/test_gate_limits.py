@@ -54,6 +54,7 @@ def test_a_baseline_keeps_all_its_metrics_without_the_file(tmp_path):
     assert {metric for _, metric, _ in found(gate(tmp_path / "b.json", table(2).assign(wobble=110)))} == {"wobble"}
 
 
+@pytest.mark.slow
 def test_the_bound_on_false_alarms_covers_all_metrics(tmp_path):
     names = [f"m{number}" for number in range(6)]
     config = write(tmp_path / "gate.toml", "".join(f"[metrics.{name}]\nlower_is_better = false\n" for name in names))

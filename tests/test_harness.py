@@ -98,6 +98,7 @@ def test_a_held_out_bag_changes_nothing_that_was_fitted(tmp_path, kernel):
     np.testing.assert_allclose(cells[0].decision[1:10], cells[1].decision[1:10], rtol=1e-9)
 
 
+@pytest.mark.slow
 def test_shuffled_labels_score_at_chance_over_repeated_random_splits(tmp_path):
     protocol = (
         '[protocol]\nshuffle_labels = true\nrepeats = 4\nsplits = "random"\ntest_share = 0.25\nselect_by = "roc_auc"'
@@ -220,6 +221,7 @@ def test_a_missing_source_stops_the_run_before_it_starts(tmp_path, cli, monkeypa
     assert status == 2 and "fox.data" in error and "BAGBENCH_MIRROR" in error and not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 def test_scores_do_not_depend_on_how_the_work_is_cut(tmp_path, monkeypatch):
     coarse = run_study(tmp_path, STUDY, out="coarse").folder
     monkeypatch.setattr("bagbench.benchmark.harness.jobs._FINE_ABOVE_WORKERS", 0)

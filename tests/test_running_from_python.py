@@ -71,6 +71,7 @@ def test_overrides_are_checked(tmp_path, options):
         run("quick", tmp_path, **options)
 
 
+@pytest.mark.slow
 def test_two_runs_in_one_process_keep_their_own_workers(tmp_path):
     def slow(a, b):
         time.sleep(0.001)
@@ -83,6 +84,7 @@ def test_two_runs_in_one_process_keep_their_own_workers(tmp_path):
     assert quick_ended < slow_ended
 
 
+@pytest.mark.slow
 def test_global_generators_are_seeded_and_children_are_timed(tmp_path):
     class Guess(ClassifierMixin, BaseEstimator):
         def __init__(self, C=1.0, burn=False):
@@ -111,6 +113,7 @@ def test_an_asymmetric_kernel_and_huge_features_are_refused(tmp_path):
         quietly({"M": NSK()}, tmp_path / "b", Dataset("huge", [1e160 * bag for bag in DATA.bags], DATA.labels))
 
 
+@pytest.mark.slow
 def test_a_method_that_leaks_has_its_worker_replaced(tmp_path):
     def leaks(a, b):
         if not hasattr(sys, "leaked"):
@@ -168,6 +171,7 @@ def k(a, b):
 """
 
 
+@pytest.mark.slow
 def test_nothing_outlives_a_killed_driver(tmp_path):
     write(tmp_path / "stubborn.py", STUBBORN)
     study = write(tmp_path / "s.toml", SMALL_STUDY + NSK_METHOD.replace('kernel = "NSK"', 'distance = "stubborn.py:k"'))
